@@ -63,9 +63,11 @@ void mw_basis_find_row(MwSimplex *s)
     if (s->row_is_full)
         memset(s->row.value, 0, s->n * sizeof *s->row.value);
     mw_scatter_clear(&s->row);
-    size_t entries = 0;
-    for (size_t k = 0; k < y->count; k++)
-        entries += t->start[y->index[k] + 1] - t->start[y->index[k]];
+    size_t entries = 0, dense = 0; /* Those of rows without a gap, which go by whole registers. */
+    for (size_t k = 0; k < y->count; k++) {
+        entries += mw_column_length(t, y->index[k]);
+        dense += mw_column_is_full(t, y->index[k]) ? s->n : 0;
+    }
     bool full = s->row_is_full = 8 * entries > s->n;
     MwScatter row = s->row;
     for (size_t k = 0; k < y->count; k++) {
@@ -79,8 +81,9 @@ void mw_basis_find_row(MwSimplex *s)
                 mw_scatter_add(&row, t->row[p], factor * t->value[p]);
     }
     s->row = row;
-    s->factors.work += 8 * (double)y->count +
-                       (full ? 0.55 * (double)entries + 0.4 * (double)s->n : 5 * (double)entries);
+    s->factors.work +=
+        8 * (double)y->count + (full ? 0.55 * (double)entries + 0.4 * ((double)s->n - (double)dense)
+                                     : 5 * (double)entries);
 }
 
 bool mw_basis_doubts(const MwSimplex *s, size_t slot, size_t entering)

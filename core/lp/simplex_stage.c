@@ -155,12 +155,18 @@ static bool try_harder(Pivoting *s, MwLpSearch *search, bool *able, MwError *err
     return !*able || begin(s, search, s->crosses, err);
 }
 
-/* The trial goes on while it has used little of what its rival would need, and up to as much while
- * the variables that are still wrong look cheap to mend. The rival's own estimate takes an
- * ordering, so the least that it could be serves for as long as it can. */
-static bool extend_trial(Pivoting *s, MwLpSearch *search, MwError *err)
+/* The trial may take about as much work as its rival would, while the variables that are still
+ * wrong look cheaper to mend. Their count leaps about, so the budget shrinks by degrees. */
+static double trial_budget(double rival, double rest, double share)
 {
     const double little = 0.05;
+    return rival * (rest > rival ? fmax(little, 0.6 * pow(rival / rest, 2)) : share);
+}
+
+/* The rival's own estimate takes an ordering, so the least that it could be serves for as long as
+ * it can. */
+static bool extend_trial(Pivoting *s, MwLpSearch *search, MwError *err)
+{
     MwSimplexEffort now = mw_simplex_effort(s->simplex);
     double wrong = (double)mw_simplex_count_wrong(s->simplex);
     double pivot_work = (now.work - s->checked.work) / (double)(now.pivots - s->checked.pivots + 1);
@@ -169,12 +175,12 @@ static bool extend_trial(Pivoting *s, MwLpSearch *search, MwError *err)
     double rest = 9 * fmin(wrong, (double)s->presolved->lp->cols) * pivot_work;
     double rival = 1e6 + 300 * size_of(s->presolved->lp);
     double share = wrong < 0.95 * s->wrong || rest < 0.7 * rival ? 1.2 : 0.6;
-    if (now.work > (rest > rival ? little : share) * rival) {
+    if (now.work > trial_budget(rival, rest, share)) {
         if (!mw_interior_stage_seconds(search, &rival, err))
             return false;
         rival *= 1e9;
     }
-    if (now.work < (rest > rival ? little : share) * rival)
+    if (now.work < trial_budget(rival, rest, share))
         s->allowance = 1.3 * now.work;
     s->checked = now;
     s->wrong = wrong;
