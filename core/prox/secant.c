@@ -4,8 +4,10 @@
  * Spectral   x ← prox_{γg}(x − γ∇f(x)), with Barzilai and Borwein's γ = s's/s'y. A step is taken
  *            again, shorter, unless it ends below the highest of the last few values.
  *
- * Values are judged from the slopes at a step's two ends, which is exact for a quadratic. Whenever
- * progress stalls, only steps that are still downhill at their end count, which ensures descent.
+ * Values are judged from the slopes at a step's two ends, which is exact for a quadratic. Others
+ * may bend early and then run straight, so a spectral step that is the longest yet is judged by its
+ * last slope alone. Whenever progress stalls, only steps that are still downhill at their end
+ * count, which ensures descent.
  *
  * With a large dense matrix, the changes of Kx and of the gradient are found from a coarse copy.
  * Their errors are in proportion to the steps, so an exact product every few digits mends them. */
@@ -25,7 +27,7 @@ enum { MOST_PAIRS = 32, LEVELS = 8, PATIENCE = 40, RENEWAL = 32 };
 typedef struct {
     const MwConvexProblem *p;
     size_t n, steps;
-    bool is_spectral, diverged;
+    bool is_spectral, is_quadratic, diverged;
     bool searches_freely; /* A point on a line costs no product and no call of the user's. */
     double gamma, t, limit;
     double stride;             /* The longest step so far, or a part of the length of x. */
@@ -345,18 +347,22 @@ static bool move_spectrally(Secant *s, bool *moved, MwError *err)
 {
     enum { MOST_TRIES = 60 };
     bool is_strict = s->stalled >= PATIENCE && s->stalled % PATIENCE < PATIENCE / 2;
-    double fall = 0, curve = 0, room = fmax(0, mw_vector_max(s->levels, LEVELS));
+    double fall = 0, curve = 0, bend = 0, length = 0;
+    double room = fmax(0, mw_vector_max(s->levels, LEVELS));
     *moved = false;
     for (int k = 0; k < MOST_TRIES && !*moved; k++) {
         if (k)
             s->gamma *= isfinite(curve) ? fmin(0.5, fmax(fall / curve, 1e-3)) : 0.1;
         if (!try_step(s, &fall, &curve, err))
             return false;
-        *moved = isfinite(curve) && (is_strict ? curve <= fall : curve / 2 - 0.99 * fall <= room);
+        length = mw_vector_norm2(s->d, s->n);
+        bend = length > s->stride && !s->is_quadratic ? curve : curve / 2;
+        *moved = isfinite(curve) && (is_strict ? curve <= fall : bend - 0.99 * fall <= room);
     }
     if (!*moved)
         return true;
-    note_level(s, curve / 2 - fall);
+    note_level(s, bend - fall);
+    s->stride = fmax(s->stride, length);
     gather_gradient(s, false);
     size_t i = s->shown;
     s->working = (MwWorking){"x[{point}] ← prox({} − {}·{}) = {}",
@@ -464,9 +470,11 @@ static bool begin(Secant *s, MwError *err)
     s->gamma = s->gamma > 0 && isfinite(s->gamma) ? s->gamma : 1;
     s->stride = p->length / 16;
     s->searches_freely = !mw_problem_has(p, MW_HAS_GUEST);
+    s->is_quadratic = true;
     bool is_round = mw_round_curvature(&p->terms) > 0;
     for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++) {
         s->searches_freely &= !term->f->map;
+        s->is_quadratic &= term->side != MW_FORWARD || mw_summand_is_quadratic(term);
         is_round &= term->side != MW_FORWARD || mw_summand_is_round(term);
     }
     if (is_round)
