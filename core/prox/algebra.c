@@ -122,10 +122,30 @@ static MwConvex *finish_sum(bool ok, MwConvex *sum)
     return mw_convex_keep_if(ok, sum);
 }
 
+/* The same sum, in the same arrays, to be continued. */
+static MwConvex *continuation_of(const MwConvex *f, MwError *err)
+{
+    MwConvex *sum = mw_convex_new(&mw_sum_kind, err);
+    if (sum) {
+        *sum = *f;
+        sum->owners = 1;
+        sum->a = mw_matrix_share(f->a);
+        sum->prefix = mw_convex_share(f);
+    }
+    return sum;
+}
+
+/* A long sum has room to spare, which the first to add to it takes. So one that grows a term at a
+ * time is seldom copied. */
 MwConvex *mw_convex_add(const MwConvex *f, const MwConvex *g, MwError *err)
 {
-    MwConvex *sum = with_room(&mw_sum_kind, count_parts(f) + count_parts(g), err);
-    return finish_sum(sum && append_parts(sum, f, 1, err) && append_parts(sum, g, 1, err), sum);
+    enum { LONG = 16 };
+    size_t count = count_parts(f) + count_parts(g);
+    bool continues = count_parts(f) >= LONG && count < f->a.rows && !f->parts[f->count];
+    MwConvex *sum = continues ? continuation_of(f, err)
+                              : with_room(&mw_sum_kind, count < LONG ? count : 2 * count, err);
+    bool ok = sum && (continues || append_parts(sum, f, 1, err)) && append_parts(sum, g, 1, err);
+    return finish_sum(ok, sum);
 }
 
 MwConvex *mw_convex_scale(const MwConvex *f, double factor, MwError *err)

@@ -20,23 +20,32 @@ MwConvex *mw_convex_new(const MwConvexKind *kind, MwError *err)
     return f;
 }
 
-void mw_convex_release(MwConvex *f)
+static void destroy(MwConvex *f)
 {
-    if (!f || --f->owners)
-        return;
     mw_matrix_release(&f->a);
     mw_matrix_release(&f->b);
     mw_map_release(f->map);
     if (f->parts) {
-        for (size_t k = 0; k < f->count; k++)
+        for (size_t k = f->prefix ? f->prefix->count : 0; k < f->count; k++) {
             mw_convex_release(f->parts[k]);
-        mw_free(f->parts);
+            f->parts[k] = NULL;
+        }
+        mw_free(f->prefix ? NULL : f->parts);
     }
     if (f->indices)
         mw_free(f->indices);
     if (f->cache)
         f->kind->free_cache(f->cache);
     mw_pool_give(f, sizeof *f);
+}
+
+void mw_convex_release(MwConvex *f)
+{
+    while (f && !--f->owners) {
+        MwConvex *prefix = f->prefix;
+        destroy(f);
+        f = prefix;
+    }
 }
 
 MwConvex *mw_convex_keep_if(bool ok, MwConvex *f)

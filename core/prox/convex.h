@@ -108,6 +108,7 @@ struct MwConvex {
     MwMap *map;
     MwConvex **parts;
     size_t count;
+    MwConvex *prefix; /* A sum that owns the first parts, and the array of all; or NULL. */
     size_t *indices;
     void *cache; /* The kind's `free_cache` frees it. */
 
