@@ -9,6 +9,7 @@
 #include "core/prox/methods.h"
 #include "core/prox/newton.h"
 #include "core/prox/pieces.h"
+#include "core/prox/restate.h"
 #include "core/prox/sets.h"
 #include "core/prox/stiffness.h"
 
@@ -17,6 +18,7 @@ enum {
     FORWARD = 1,    /* It takes gradients. */
     BACKWARD = 2,   /* It takes proxes. */
     STOCHASTIC = 4, /* It draws rows, cases and samples. */
+    SEARCHES = 8,   /* It finds its own steps. */
     BOTH = FORWARD | BACKWARD,
 };
 
@@ -31,13 +33,13 @@ static const Entry entries[] = {
     {&mw_prox_gradient, &mw_minimize_kind, BOTH},
     {&mw_fista, &mw_minimize_kind, BOTH},
     {&mw_restarted_fista, &mw_minimize_kind, BOTH},
-    {&mw_coordinate, &mw_minimize_kind, BOTH},
-    {&mw_dual_coordinate, &mw_minimize_kind, BOTH},
-    {&mw_smo, &mw_minimize_kind, BOTH},
-    {&mw_lbfgs, &mw_minimize_kind, FORWARD},
-    {&mw_spectral, &mw_minimize_kind, BOTH},
-    {&mw_newton, &mw_minimize_kind, BOTH},
-    {&mw_convex_interior, &mw_minimize_kind, BOTH},
+    {&mw_coordinate, &mw_minimize_kind, BOTH | SEARCHES},
+    {&mw_dual_coordinate, &mw_minimize_kind, BOTH | SEARCHES},
+    {&mw_smo, &mw_minimize_kind, BOTH | SEARCHES},
+    {&mw_lbfgs, &mw_minimize_kind, FORWARD | SEARCHES},
+    {&mw_spectral, &mw_minimize_kind, BOTH | SEARCHES},
+    {&mw_newton, &mw_minimize_kind, BOTH | SEARCHES},
+    {&mw_convex_interior, &mw_minimize_kind, BOTH | SEARCHES},
     {&mw_douglas_rachford, &mw_minimize_kind, BACKWARD},
     {&mw_admm, &mw_minimize_kind, BACKWARD},
     {&mw_chambolle_pock, &mw_minimize_kind, BACKWARD},
@@ -385,13 +387,8 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");
     if (method == &mw_spectral && !survey(p, &s, err))
         return false;
-    if (method == &mw_spectral && (p->named || s.unchained))
-        return mw_fail(err, "spectral takes smooth terms, and others whose sum has an exact prox");
-    bool finds_steps = method == &mw_coordinate || method == &mw_dual_coordinate ||
-                       method == &mw_newton || method == &mw_spectral || method == &mw_lbfgs ||
-                       method == &mw_convex_interior || method == &mw_smo;
-    return !finds_steps || !mw_schedule_is_given(&p->step) ||
-           mw_fail(err, "%s finds its own steps, so step= does not apply", method->name);
+    return method != &mw_spectral || !(p->named || s.unchained) ||
+           mw_fail(err, "spectral takes smooth terms, and others whose sum has an exact prox");
 }
 
 static bool check(const MwConvexProblem *p, const Entry *e, MwError *err)
@@ -403,13 +400,15 @@ static bool check(const MwConvexProblem *p, const Entry *e, MwError *err)
                        method == &mw_heun ? "trajectory" : method->name);
     if (method == &mw_denoise && !mw_denoise_fits(p))
         return mw_fail(err, "denoise takes only sqdist, sqnorm and linear terms with one tv(g) or "
-                            "tv() of a matrix, and no step");
+                            "tv() of a matrix, then l1 and a box of two numbers, and no step");
     if (method == &mw_snake)
         return mw_snake_check(p, err);
     if (p->constraint && p->is_stochastic && method != &mw_primal_dual)
         return mw_fail(err, "%s has no multipliers for subject_to", method->name);
     if (!check_special(p, method, err))
         return false;
+    if (e->uses & SEARCHES && mw_schedule_is_given(&p->step))
+        return mw_fail(err, "%s finds its own steps, so step= does not apply", method->name);
     if (p->step.at && (method == &mw_douglas_rachford || method == &mw_admm))
         return mw_fail(err, "%s needs a constant step", method->name);
     for (size_t k = 0; k < terms->count; k++)
@@ -458,6 +457,8 @@ static bool form_resolvers(MwConvexProblem *p, const MwMethod *method, MwError *
         return mw_resolver_init(&p->backward, terms, is_in_first_half, p, p->shape, err) &&
                mw_resolver_init(&p->rest, terms, is_in_second_half, p, p->shape, err);
     }
+    if (method == &mw_denoise)
+        return mw_resolver_init(&p->backward, terms, mw_denoise_follows, NULL, p->shape, err);
     if ((method == &mw_admm || p->heir.method == &mw_admm || p->has_last_resort ||
          p->is_piecewise) &&
         !mw_resolver_init(&p->blocks, terms, is_not_quadratic, NULL, p->shape, err))
@@ -516,12 +517,22 @@ static bool name_heir(MwConvexProblem *p, const MwMethod *first, MwError *err)
     return true;
 }
 
+static bool restate(MwConvexProblem *p, MwError *err)
+{
+    if (!p->is_auto || p->kind != &mw_minimize_kind || p->named || mw_schedule_is_given(&p->step))
+        return true;
+    MwConvex *given = p->objective;
+    p->objective = mw_convex_restate(given, p->shape, err);
+    mw_convex_release(given);
+    return p->objective != NULL;
+}
+
 bool mw_problem_prepare(MwConvexProblem *p, const char *method, MwError *err)
 {
     p->is_auto = strcmp(method, "auto") == 0;
     if (!mw_problem_has(p, MW_HAS_SAMPLER) &&
-        !(gather(p, &p->terms, false, err) && (!p->constraint || add_equations(p, err)) &&
-          read_for_newton(p, err)))
+        !(restate(p, err) && gather(p, &p->terms, false, err) &&
+          (!p->constraint || add_equations(p, err)) && read_for_newton(p, err)))
         return false;
     const MwMethod *chosen = p->is_auto ? choose(p, err) : NULL;
     const Entry *e = chosen ? entry_named(chosen->name) : NULL;

@@ -1,13 +1,18 @@
 /* The solver of core/denoise/tv.h as a method of minimize: sqdist and its like, plus the total
- * variation on a graph or over a matrix. It works on the dual, and so ignores the start. */
+ * variation on a graph or over a matrix. It works on the dual, and so ignores the start.
+ *
+ * l1 and a box that is the same for all entries may follow. Their proxes keep the entries in order,
+ * and so keep the variation's subgradient (Friedman and others, 2007). */
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/denoise/tv.h"
 #include "core/graph/generate.h"
 #include "core/linalg/vector.h"
+#include "core/prox/functions.h"
 #include "core/prox/graph_terms.h"
 #include "core/prox/methods.h"
+#include "core/prox/sets.h"
 #include "core/prox/variation.h"
 
 typedef struct {
@@ -15,25 +20,38 @@ typedef struct {
     MwGraph *graph;
     double *centre; /* A buffer. */
     MwTv *tv;
-    double *duals;
+    double *duals; /* Then room for x. */
     MwConvexAnswer answer;
 } State;
+
+bool mw_denoise_follows(const MwSummand *term, MW_UNUSED const void *context)
+{
+    const MwConvex *f = term->whole;
+    return f->kind == &mw_l1_kind || (f->kind == &mw_box_kind && !f->size);
+}
+
+static bool is_penalty(const MwSummand *term)
+{
+    return !mw_summand_is_round(term) && !mw_denoise_follows(term, NULL);
+}
 
 /* A matrix's variation opens into two terms, first along the columns and then along the rows. */
 static const MwSummand *penalty_term(const MwConvexProblem *p)
 {
     const MwSummand *term = p->terms.at;
-    while (mw_summand_is_round(term))
+    while (!is_penalty(term))
         term++;
     return term;
 }
 
 bool mw_denoise_fits(const MwConvexProblem *p)
 {
-    size_t others = 0;
-    for (size_t k = 0; k < p->terms.count; k++)
-        others += !mw_summand_is_round(&p->terms.at[k]);
-    if (p->named || p->constraint || mw_schedule_is_given(&p->step) ||
+    size_t others = 0, boxes = 0;
+    for (size_t k = 0; k < p->terms.count; k++) {
+        others += is_penalty(&p->terms.at[k]);
+        boxes += p->terms.at[k].whole->kind == &mw_box_kind;
+    }
+    if (boxes > 1 || p->named || p->constraint || mw_schedule_is_given(&p->step) ||
         !(mw_round_curvature(&p->terms) > 0))
         return false;
     if (mw_sum_find(p->objective, &mw_graph_tv_kind))
@@ -63,7 +81,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     state->graph = on_graph ? mw_graph_share(mw_convex_graph(on_graph))
                             : mw_graph_grid(p->shape.rows, n / p->shape.rows, err);
     if (!state->graph || !(state->centre = mw_buffer_new(n, err)) ||
-        !(state->duals = mw_alloc(p->terms.duals, sizeof(double), err)) ||
+        !(state->duals = mw_alloc(p->terms.duals + n, sizeof(double), err)) ||
         !(state->tv = mw_tv_new(state->graph, err))) {
         release(state);
         return NULL;
@@ -86,7 +104,7 @@ static void *clone(const void *data, MwError *err)
     copy->p = state->p;
     copy->graph = mw_graph_share(state->graph);
     copy->centre = mw_buffer_share(state->centre);
-    if ((copy->duals = mw_alloc(state->p->terms.duals, sizeof(double), err)) &&
+    if ((copy->duals = mw_alloc(state->p->terms.duals + state->p->shape.n, sizeof(double), err)) &&
         (copy->tv = mw_tv_clone(state->tv, err)))
         return copy;
     release(copy);
@@ -98,7 +116,17 @@ static bool advance(void *data, MwBatch *batch, MwError *err)
     return mw_tv_advance(((State *)data)->tv, batch, err);
 }
 
-static const void *answer(void *data, MW_UNUSED MwError *err)
+/* The point that the other terms make of the denoised one; or NULL. */
+static const double *follow(const State *state, const double *x, MwError *err)
+{
+    const MwConvexProblem *p = state->p;
+    double *next = state->duals + p->terms.duals, gamma = 1 / mw_round_curvature(&p->terms);
+    if (!p->backward.count)
+        return x;
+    return mw_resolver_chain(&p->backward, x, gamma, next, state->duals, err) ? next : NULL;
+}
+
+static const void *answer(void *data, MwError *err)
 {
     State *state = data;
     const MwGraph *graph = state->graph;
@@ -117,14 +145,15 @@ static const void *answer(void *data, MW_UNUSED MwError *err)
             outflow[graph->to[e]] -= curvature * found.flow[e];
         }
     }
-    state->answer = (MwConvexAnswer){.x = found.x, .duals = state->duals};
-    return &state->answer;
+    state->answer = (MwConvexAnswer){.x = follow(state, found.x, err), .duals = state->duals};
+    return state->answer.x ? &state->answer : NULL;
 }
 
 static void iterate(void *data, MwFrame *frame)
 {
     State *state = data;
-    mw_problem_show(state->p, "path", mw_tv_answer(state->tv).x, frame);
+    MwError ignored; /* Those proxes cannot fail. */
+    mw_problem_show(state->p, "path", follow(state, mw_tv_answer(state->tv).x, &ignored), frame);
 }
 
 static void show(void *data, MwFrame *frame)

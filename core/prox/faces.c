@@ -23,7 +23,7 @@ bool mw_faces_knows(const MwSummand *term)
     const MwConvexKind *kind = term->whole->kind;
     return mw_summand_is_round(term) || kind == &mw_l1_kind || kind == &mw_box_kind ||
            kind == &mw_tv_kind || kind == &mw_group_kind || kind == &mw_simplex_kind ||
-           kind == &mw_l1_ball_kind || kind == &mw_fixed_kind;
+           kind == &mw_l1_ball_kind || kind == &mw_fixed_kind || kind == &mw_ordered_kind;
 }
 
 static void read_term(Faces *f, const MwSummand *term, const double *dual)
@@ -31,7 +31,7 @@ static void read_term(Faces *f, const MwSummand *term, const double *dual)
     const MwConvexKind *kind = term->whole->kind;
     if (kind == &mw_sqdist_kind)
         f->gamma /= 1 + f->gamma * term->scale;
-    f->fuses |= kind == &mw_tv_kind;
+    f->fuses |= kind == &mw_tv_kind || kind == &mw_ordered_kind;
     f->keeps_sum |= kind == &mw_simplex_kind ||
                     (kind == &mw_l1_ball_kind && mw_vector_norm_inf(dual, f->n) > 0);
     f->has_kink_at_zero |= kind == &mw_l1_kind || f->keeps_sum;

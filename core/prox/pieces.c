@@ -114,8 +114,10 @@ static void add_jump(Cutter *cutter, size_t i)
     size_t gap = mw_tv_gap_before(cutter->f, cutter->term->shape, i);
     uint32_t ends[] = {(uint32_t)(i - gap), (uint32_t)i};
     double scale = cutter->term->scale;
+    Piece piece = cutter->f->kind == &mw_ordered_kind ? at_most(-cutter->f->number, 0)
+                                                      : (Piece){1, 0, -scale, scale, 0};
     if (gap)
-        add_piece(cutter, (MwLine){(double[]){-1, 1}, ends, 2}, (Piece){1, 0, -scale, scale, 0});
+        add_piece(cutter, (MwLine){(double[]){-1, 1}, ends, 2}, piece);
 }
 
 static void cut_entry(Cutter *cutter, size_t i)

@@ -8,6 +8,7 @@
 #include "core/prox/algebra.h"
 #include "core/prox/functions.h"
 #include "core/prox/sets.h"
+#include "core/prox/variation.h"
 
 static const double cancelled = 1e-12;
 
@@ -62,7 +63,7 @@ static bool holds_ray(const MwConvex *set, MwPoint d, bool *holds, MwError *err)
             *holds &= d.at[set->indices[k]] == 0;
     } else if (set->kind == &mw_halfspace_kind || set->kind == &mw_hyperplane_kind) {
         *holds = set->kind == &mw_halfspace_kind ? along(set, d) <= 0 : along(set, d) == 0;
-    } else if (set->kind == &mw_psd_kind) {
+    } else if (set->kind == &mw_psd_kind || set->kind == &mw_ordered_kind) {
         if (!mw_convex_value(set, d, &value, err))
             return false;
         *holds = value == 0;

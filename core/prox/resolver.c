@@ -19,7 +19,7 @@
 static bool follows(const MwConvex *first, const MwConvex *next)
 {
     const MwConvexKind *a = first->kind, *b = next->kind;
-    bool by_order = a == &mw_tv_kind;
+    bool by_order = a == &mw_tv_kind || a == &mw_ordered_kind;
     bool by_sign =
         a == &mw_l1_kind || (a == &mw_box_kind && mw_convex_is(first, MW_IS_HOMOGENEOUS));
     if (b == &mw_l1_kind || b == &mw_l1_ball_kind)

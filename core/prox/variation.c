@@ -34,7 +34,8 @@ static unsigned ways_of(const MwConvex *f)
 
 bool mw_tv_is_chains(const MwConvex *f)
 {
-    return f->kind == &mw_tv_kind || f->kind == &columns_kind || f->kind == &rows_kind;
+    return f->kind == &mw_tv_kind || f->kind == &columns_kind || f->kind == &rows_kind ||
+           f->kind == &mw_ordered_kind;
 }
 
 size_t mw_tv_gap_before(const MwConvex *f, MwPoint shape, size_t i)
@@ -132,6 +133,56 @@ static bool tv_open(MW_UNUSED const MwConvex *f, MwPoint shape, MwConvex **piece
 static const MwConvexKind columns_kind = {"tv", MW_NORM, tv_value, tv_grad, .prox = columns_prox};
 static const MwConvexKind rows_kind = {"tv", MW_NORM, tv_value, tv_grad, .prox = rows_prox};
 const MwConvexKind mw_tv_kind = {"tv", MW_NORM, tv_value, tv_grad, tv_prox, .open = tv_open};
+
+/* --- Entries in order: `number` is 1 if they rise, and −1 if they fall. --- */
+
+static bool ordered_value(const MwConvex *f, MwPoint x, double *value, MW_UNUSED MwError *err)
+{
+    bool holds = true;
+    for (size_t i = 1; i < x.n; i++)
+        holds &= f->number * (x.at[i] - x.at[i - 1]) >= 0;
+    *value = holds ? 0 : INFINITY;
+    return true;
+}
+
+/* Pools adjacent violators (Ayer and others, 1955). The pools' means are stacked in p. */
+static bool ordered_project(const MwConvex *f, MwPoint x, MW_UNUSED double gamma, double *p,
+                            MwError *err)
+{
+    double *sizes = mw_buffer_new(x.n, err);
+    if (!sizes)
+        return false;
+    size_t pools = 0;
+    for (size_t i = 0; i < x.n; i++) {
+        double mean = f->number * x.at[i], size = 1;
+        for (; pools && p[pools - 1] >= mean; pools--) {
+            double share = sizes[pools - 1] / (size + sizes[pools - 1]);
+            size += sizes[pools - 1];
+            mean += share * p[pools - 1] - share * mean;
+        }
+        p[pools] = mean;
+        sizes[pools++] = size;
+    }
+    for (size_t end = x.n; pools-- > 0;) {
+        double mean = f->number * p[pools];
+        for (size_t first = end - (size_t)sizes[pools]; end > first;)
+            p[--end] = mean;
+    }
+    mw_buffer_release(sizes);
+    return true;
+}
+
+const MwConvexKind mw_ordered_kind = {"the order",
+                                      MW_IS_SET | MW_IS_NONNEGATIVE | MW_IS_HOMOGENEOUS,
+                                      ordered_value, .prox = ordered_project};
+
+MwConvex *mw_set_ordered(bool rises, MwError *err)
+{
+    MwConvex *f = mw_convex_new(&mw_ordered_kind, err);
+    if (f)
+        f->number = rises ? 1 : -1;
+    return f;
+}
 
 /* --- On a graph. Methods see l1 or sqnorm of the weighted differences. --- */
 

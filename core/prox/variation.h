@@ -8,8 +8,12 @@
 /* The total variation along a vector, or along the rows and columns of a matrix. */
 extern const MwConvexKind mw_tv_kind;
 
-/* Whether f is that of a vector, or one of the two that it opens into at a matrix. For those: how
- * far back the neighbour of entry i is, or 0 at the start of a chain. */
+/* The vectors whose entries never fall, or never rise. */
+extern const MwConvexKind mw_ordered_kind;
+MwConvex *mw_set_ordered(bool rises, MwError *err);
+
+/* Whether f is either of those on a vector, or one of the two that the variation opens into at a
+ * matrix. For those: how far back the neighbour of entry i is, or 0 at the start of a chain. */
 bool mw_tv_is_chains(const MwConvex *f);
 size_t mw_tv_gap_before(const MwConvex *f, MwPoint shape, size_t i);
 
