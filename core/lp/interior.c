@@ -165,14 +165,15 @@ static bool begin(MwInterior *interior, const MwNewton *newton, MwError *err)
 }
 
 /* Steps are only sure to be long from a start that is larger than the solution. From one that is
- * not, they are tiny while the point is far from feasible; or, with curvature, short while μ grows.
- */
+ * not, they are tiny while the point is far from feasible, or short while the error stays. With
+ * curvature, a growing μ tells that sooner. */
 static bool is_jammed(const MwInterior *interior, double earlier_mu)
 {
     MwInteriorMove last = interior->last;
     double length = fmax(last.length[MW_ROWS], last.length[MW_COLUMNS]);
-    return (length < 0.01 && interior->error > 100 * last.mu) ||
-           (interior->program->curve && length < 0.2 && last.mu > earlier_mu);
+    bool idles = (interior->idle_steps >= 5 && interior->error > 1e-4) ||
+                 (interior->program->curve && last.mu > earlier_mu);
+    return (length < 0.01 && interior->error > 100 * last.mu) || (length < 0.2 && idles);
 }
 
 static void move_out(MwInterior *interior)

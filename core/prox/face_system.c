@@ -31,6 +31,13 @@ static double dot_face(const MwFaceSystem *s, size_t k, const double *x)
     return sum;
 }
 
+/* Those of L that make up N, about. */
+static double entries_read(const MwFaceSystem *s)
+{
+    return (double)mw_sparse_count(s->faces) * (double)mw_map_entries(s->lines) /
+           (double)s->lines->cols;
+}
+
 /* --- Conjugate gradients --- */
 
 /* The columns that make up a face are taken to be orthogonal. */
@@ -49,10 +56,16 @@ static void find_diagonal(const MwFaceSystem *s, double *diagonal)
     }
 }
 
+static double nanoseconds_of_product(const MwFaceSystem *s)
+{
+    return (s->lines->sparse ? 2.5 : 0.25) * entries_read(s) + (double)s->lines->rows;
+}
+
 /* Each column is used twice while it is in the cache, so this reads them once. */
 static bool multiply(const void *context, const double *x, double *y, MwError *err)
 {
     const MwFaceSystem *s = context;
+    s->habits->nanoseconds += nanoseconds_of_product(s);
     mw_vector_scale(y, s->alpha, x, s->lines->rows);
     for (size_t k = 0; k < s->faces->cols && !mw_interrupted; k++)
         add_face(s, k, dot_face(s, k, x), y);
@@ -99,6 +112,25 @@ static bool form_from_columns(const MwFaceSystem *s, MwBlock h, bool inner, MwEr
     return ok;
 }
 
+/* The cost of forming it from a sparse N, beside that of panels. */
+static double sparse_share(const MwFaceSystem *s)
+{
+    double density = entries_read(s) / (double)s->lines->rows / (double)s->faces->cols;
+    return s->lines->sparse ? 64 * density * density : INFINITY;
+}
+
+static bool form_from_sparse(const MwFaceSystem *s, MwBlock h, bool inner, MwError *err)
+{
+    MwSparse *n = mw_sparse_multiply(s->lines->sparse, s->faces, err);
+    MwSparse *turned = n && inner ? mw_sparse_transpose(n, err) : NULL;
+    const MwSparse *columns = inner ? turned : n;
+    bool ok = columns && mw_vector_clear(h.data, h.rows * h.cols, err) &&
+              mw_add_outer_products(h, 1, columns, err);
+    mw_sparse_release(n);
+    mw_sparse_release(turned);
+    return ok;
+}
+
 /* N'N = B'(L'L)B, where L'L is made once. */
 static bool form_from_gram(const MwFaceSystem *s, MwBlock h, MwError *err)
 {
@@ -123,7 +155,7 @@ static bool uses_gram(const MwFaceSystem *s)
 {
     const MwMap *l = s->lines;
     return l->cols <= mw_size_min(l->rows, LARGEST_ORDER) &&
-           (l->sparse || s->habits->has_gram || 3 * s->faces->cols > l->cols);
+           (s->habits->has_gram || 3 * s->faces->cols > l->cols);
 }
 
 static bool substitute(const MwFaceSystem *s, MwBlock factor, bool inner, double *r, MwError *err)
@@ -157,8 +189,9 @@ static bool factorise(const MwFaceSystem *s, double *r, bool *definite, MwError 
     size_t order = inner ? s->faces->cols : s->lines->rows;
     double *room = mw_buffer_new(order * order, err);
     MwBlock h = mw_block(room, order, order);
-    bool ok = room && (inner && uses_gram(s) ? form_from_gram(s, h, err)
-                                             : form_from_columns(s, h, inner, err));
+    bool ok = room && (sparse_share(s) < 1     ? form_from_sparse(s, h, inner, err)
+                       : inner && uses_gram(s) ? form_from_gram(s, h, err)
+                                               : form_from_columns(s, h, inner, err));
     for (size_t i = 0; ok && i < order; i++)
         room[i + i * order] += s->alpha + 1e-14 * room[i + i * order];
     ok =
@@ -167,14 +200,13 @@ static bool factorise(const MwFaceSystem *s, double *r, bool *definite, MwError 
     return ok;
 }
 
-/* The steps of conjugate gradients that cost as much as the factors. */
-static double break_even(const MwFaceSystem *s)
+static double nanoseconds_of_factors(const MwFaceSystem *s)
 {
-    const MwMap *l = s->lines;
-    double rows = (double)l->rows, count = (double)s->faces->cols, order = fmin(rows, count);
-    double forming = count < rows && uses_gram(s) ? 30 * count : rows * count / 2;
-    double step = (double)mw_sparse_count(s->faces) * (double)mw_map_entries(l) / (double)l->cols;
-    return order * (forming + order * order / 3) / 8 / ((l->sparse ? 10 : 1) * step + 4 * rows);
+    double rows = (double)s->lines->rows, count = (double)s->faces->cols, order = fmin(rows, count);
+    double forming = sparse_share(s) < 1 ? 30 * order + sparse_share(s) * rows * count / 2
+                     : count < rows && uses_gram(s) ? 30 * count
+                                                    : rows * count / 2;
+    return order * (forming + order * order / 3) / 32;
 }
 
 static bool solve_if_banded(const MwFaceSystem *s, double *r, bool *solved, MwError *err)
@@ -183,6 +215,7 @@ static bool solve_if_banded(const MwFaceSystem *s, double *r, bool *solved, MwEr
         return true;
     MwSparse *n = mw_sparse_multiply(s->lines->sparse, s->faces, err);
     *solved = mw_band_is_narrow(n);
+    s->habits->nanoseconds += 100 * (double)s->lines->rows + 10 * entries_read(s);
     bool ok = n && (!*solved || mw_band_solve(n, s->alpha, r, err));
     mw_sparse_release(n);
     return ok;
@@ -192,6 +225,7 @@ bool mw_face_system_solve(const MwFaceSystem *system, double *r, MwError *err)
 {
     const MwFaceSystem *s = system;
     size_t order = mw_size_min(s->lines->rows, s->faces->cols);
+    s->habits->nanoseconds = 0;
     if (!order) {
         mw_vector_scale(r, 1 / s->alpha, r, s->lines->rows);
         return true;
@@ -199,12 +233,13 @@ bool mw_face_system_solve(const MwFaceSystem *system, double *r, MwError *err)
     bool met = false, fits = order <= LARGEST_ORDER;
     if (!solve_if_banded(s, r, &met, err))
         return false;
-    double steps = break_even(s);
+    double steps = nanoseconds_of_factors(s) / nanoseconds_of_product(s);
     if (fits && !met && steps >= 8 && !s->habits->prefers_factors) {
         if (!iterate(s, (size_t)steps, r, &met, err))
             return false;
         s->habits->prefers_factors = !met;
     }
+    s->habits->nanoseconds += fits && !met ? nanoseconds_of_factors(s) : 0;
     if (fits && !met && !factorise(s, r, &met, err))
         return false;
     return met || iterate(s, SIZE_MAX, r, &met, err);

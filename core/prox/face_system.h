@@ -9,6 +9,7 @@
 typedef struct {
     bool prefers_factors; /* Conjugate gradients have proved dearer. */
     bool has_gram;        /* L'L has been made. */
+    double nanoseconds;   /* The modelled cost of the last system. */
 } MwFaceHabits;
 
 typedef struct {

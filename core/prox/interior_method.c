@@ -186,37 +186,22 @@ const MwMethod mw_convex_interior = {
     .free = release,
 };
 
-/* --- Taking over from ADMM, once that has cost a third of what this would --- */
+/* --- Taking over from another method, once that has cost a third of what this would --- */
 
-static bool is_sparse(const MwConvexProblem *p)
+MwPatience mw_convex_interior_patience(const MwConvexProblem *p)
 {
-    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
-        if (term->whole->map && term->whole->map->sparse)
-            return true;
-    return false;
-}
-
-/* With a sparse matrix it has a few conjugate gradients in it. */
-static double admm_nanoseconds(const MwConvexProblem *p)
-{
-    return 300 + 10 * (double)p->terms.duals + (is_sparse(p) ? 6 : 0.6) * mw_problem_work(p);
-}
-
-size_t mw_convex_interior_patience(const MwConvexProblem *p)
-{
-    double planning = 1e5 + (is_sparse(p) ? 300 : 60) * mw_problem_work(p);
-    return 8 + (size_t)(planning / admm_nanoseconds(p));
+    double planning = 1e5 + (mw_problem_is_sparse(p) ? 300 : 60) * mw_problem_work(p);
+    return (MwPatience){0, p->is_piecewise ? planning : INFINITY};
 }
 
 bool mw_convex_interior_bid(const MwConvexProblem *p, const MwConvexAnswer *given, double t,
-                            size_t *patience, MwBatch *batch, MwError *err)
+                            MwPatience *patience, MwBatch *batch, MwError *err)
 {
     Path *s = mw_convex_interior_from(p, given->x, t, err);
     if (!s)
         return false;
-    double worth = fmin(1e18, USUAL_STEPS * s->saddle->nanoseconds / 3 / admm_nanoseconds(p));
-    if (worth > 2 * (double)*patience) {
-        *patience = (size_t)worth;
+    patience->limit = USUAL_STEPS * s->saddle->nanoseconds / 3;
+    if (patience->limit > 2 * patience->spent) {
         release(s);
         return true;
     }

@@ -219,6 +219,17 @@ void mw_map_coarse_times(const MwMap *map, bool transposed, const double *x, dou
     mw_vector_scale(y, size, y, out);
 }
 
+bool mw_add_outer_products(MwBlock h, double weight, const MwSparse *s, MwError *err)
+{
+    for (size_t j = 0; j < s->cols && !mw_interrupted; j++) {
+        for (size_t k = s->start[j]; k < s->start[j + 1]; k++) {
+            MwLine below = {s->value + k, s->row + k, s->start[j + 1] - k};
+            mw_line_add(h.data + s->row[k] * h.stride, weight * s->value[k], below);
+        }
+    }
+    return mw_interrupt_check(err);
+}
+
 static bool sparse_gram(MwMap *map, bool outer, MwMatrix *gram, MwError *err)
 {
     const MwMap *turned = mw_map_transposed(map, err);

@@ -3,6 +3,7 @@
 #ifndef MW_PROX_MAP_H
 #define MW_PROX_MAP_H
 
+#include "core/linalg/blas.h"
 #include "core/linalg/coarse.h"
 #include "core/linalg/sparse.h"
 #include "core/linalg/vector.h"
@@ -85,6 +86,9 @@ static inline bool mw_map_is_uneven(const MwMap *map, double ratio)
 
 /* K'K, or K K' if `outer`, as a dense matrix. It is borrowed. */
 const MwMatrix *mw_map_gram(MwMap *map, bool outer, MwError *err);
+
+/* h ← h + weight·SS', in the lower triangle. */
+bool mw_add_outer_products(MwBlock h, double weight, const MwSparse *s, MwError *err);
 
 /* The square triangle R with R'R = K'K. It is borrowed. *root is NULL where columns so nearly
  * depend on each other that R would lose most of its digits. */

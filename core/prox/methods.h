@@ -54,11 +54,16 @@ MwWarmStart mw_smo_from, mw_convex_interior_from, mw_newton_from, mw_admm_from,
 /* An interior-point method, for the terms of pieces.h. */
 extern const MwMethod mw_convex_interior;
 
-/* The steps of ADMM after which that method bids to go on. The bid names it as the batch's heir, or
- * else raises the patience. */
-size_t mw_convex_interior_patience(const MwConvexProblem *p);
+/* In nanoseconds as modelled, so that runs repeat. */
+typedef struct {
+    double spent, limit;
+} MwPatience;
+
+/* Once another method has spent the limit, that one bids to go on. The bid names it as the batch's
+ * heir, or else raises the limit. */
+MwPatience mw_convex_interior_patience(const MwConvexProblem *p);
 bool mw_convex_interior_bid(const MwConvexProblem *p, const MwConvexAnswer *given, double t,
-                            size_t *patience, MwBatch *batch, MwError *err);
+                            MwPatience *patience, MwBatch *batch, MwError *err);
 
 /* ADMM's state at another method's point and duals, which may be NULL. If it `is_last`, it hears no
  * bid. */

@@ -36,6 +36,7 @@ typedef struct {
     MwMap *lines;
     bool is_dual, is_smooth, diverged;
     MwFaceHabits habits;
+    MwPatience patience;
     bool is_stalled; /* The last step moved u by no more than rounding. */
     bool needs_rows; /* The square form has stalled. */
     size_t stalls;
@@ -344,6 +345,22 @@ static bool return_to_rows(Newton *s, MwError *err)
     return ok;
 }
 
+/* The system, two products and the line search's proxes. */
+static double nanoseconds_of_step(const Newton *s)
+{
+    double products = (s->lines->sparse ? 3 : 0.7) * (double)mw_map_entries(s->lines);
+    return s->habits.nanoseconds + products + 40 * (double)s->m;
+}
+
+/* Steps that keep halving the error are given longer, since they may soon be done. So is the dual
+ * form on a dense matrix, which is seldom the slower. */
+static bool has_had_its_turn(const Newton *s)
+{
+    double grace = s->idle >= 16 ? 1 : s->least_error < 1e-3 ? 4 : 1.5;
+    return s->patience.spent >=
+           (s->is_dual && !s->lines->sparse ? 2 : 1) * grace * s->patience.limit;
+}
+
 /* A step is one linear system. The centre moves at the start of the next, so that a test sees the
  * inner problem's solution. */
 static bool advance(void *state, MwBatch *batch, MwError *err)
@@ -354,9 +371,12 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     if (s->p->has_last_resort && batch->eps > 0 &&
         (s->stalls >= MOST_STALLS || s->steps >= PATIENCE))
         return give_way(s, batch, err);
+    if (has_had_its_turn(s) && batch->eps > 0)
+        return mw_convex_interior_bid(s->p, answer(s, err), s->t, &s->patience, batch, err);
     if ((has_run_out_of_digits(s) && !return_to_rows(s, err)) || !move(s, &t, err))
         return false;
     s->t += t;
+    s->patience.spent += nanoseconds_of_step(s);
     if (!s->steps++)
         s->limit = mw_problem_limit(s->p, point_of(s));
     s->diverged = !(mw_vector_norm1(point_of(s), s->p->shape.n) <= s->limit);
@@ -496,6 +516,7 @@ static bool begin(Newton *s, const double *x, MwError *err)
     else if (!begin_primal(s, x, err))
         return false;
     s->least_sigma = s->sigma / 100;
+    s->patience = mw_convex_interior_patience(p);
     return renew(s, err);
 }
 

@@ -37,6 +37,14 @@ double mw_problem_work(const MwConvexProblem *p)
     return work;
 }
 
+bool mw_problem_is_sparse(const MwConvexProblem *p)
+{
+    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
+        if (term->whole->map && term->whole->map->sparse)
+            return true;
+    return false;
+}
+
 /* A test costs about as much as two steps. A small problem under a named method has one at every
  * step, since its history is what the user came for. */
 void mw_problem_plan(const MwConvexProblem *p, MwPlan *plan)

@@ -124,6 +124,9 @@ double mw_problem_guess_error(const MwConvexProblem *p, double slope, double len
 /* The entries that one pass over the terms reads. */
 double mw_problem_work(const MwConvexProblem *p);
 
+/* Whether any of its matrices is. */
+bool mw_problem_is_sparse(const MwConvexProblem *p);
+
 /* The bound on ‖x‖₁ past which a run has diverged, from its first step. */
 double mw_problem_limit(const MwConvexProblem *p, const double *first);
 

@@ -27,7 +27,7 @@ struct Splitting {
     bool (*move)(Splitting *s, MwError *err); /* Writes `next`. */
     size_t n, steps;
     size_t review, reviewed; /* The steps of the next review and of the last. */
-    size_t patience;         /* ADMM's steps before the interior-point method bids; or 0. */
+    MwPatience patience;
     double gamma, t, limit;
     double weight, first_weight; /* Σσ‖K‖², 1/γ or ρ. */
     double stiffness;
@@ -382,6 +382,13 @@ static double least_weight(const MwSummands *terms)
 
 /* --- What they share --- */
 
+/* With a sparse matrix, a step of ADMM has a few conjugate gradients in it. */
+static double nanoseconds_of_step(const MwConvexProblem *p)
+{
+    return 300 + 10 * (double)p->terms.duals +
+           (mw_problem_is_sparse(p) ? 6 : 0.6) * mw_problem_work(p);
+}
+
 static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *), MwPlan *plan,
                    MwError *err)
 {
@@ -395,7 +402,8 @@ static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *
     if (s->adapts && move == move_multipliers)
         s->weight = fmax(s->weight, least_weight(&p->terms));
     s->first_weight = s->weight;
-    s->patience = p->is_piecewise ? mw_convex_interior_patience(p) : 0;
+    s->patience = mw_convex_interior_patience(p);
+    s->patience.limit += 8 * nanoseconds_of_step(p);
     size_t n = s->n, m = p->terms.longest, duals = mw_size_max(p->terms.duals, n);
     size_t lengths[] = {
         n, n, n, n, n, n, n, duals, duals, m, m, m, m, p->terms.count + 1, duals + n, duals + n};
@@ -413,8 +421,9 @@ static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *
 static bool advance(void *state, MwBatch *batch, MwError *err)
 {
     Splitting *s = state;
+    double cost = nanoseconds_of_step(s->p);
     while (batch->done < batch->count && !s->diverged && !batch->test) {
-        if (s->patience && s->steps >= s->patience && batch->eps > 0)
+        if (s->patience.spent >= s->patience.limit && batch->eps > 0)
             return mw_convex_interior_bid(s->p, mw_admm.answer(s, err), s->t, &s->patience, batch,
                                           err);
         if (!mw_interrupt_check(err) ||
@@ -431,6 +440,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
         s->t += s->gamma;
         batch->done++;
         s->steps++;
+        s->patience.spent += cost;
         batch->test = s->steps == 1 || (s->p->heir.method && s->steps % 8 == 0);
         if (s->steps == s->review) {
             s->reviewed = s->review;
@@ -484,7 +494,7 @@ void *mw_admm_from_answer(const MwConvexProblem *p, const MwConvexAnswer *given,
     Splitting *s = mw_admm_from(p, given->x, t, err);
     if (!s)
         return NULL;
-    s->patience = is_last ? 0 : s->patience;
+    s->patience.limit = is_last ? INFINITY : s->patience.limit;
     if (!given->duals)
         return s;
     memcpy(s->duals, given->duals, p->terms.duals * sizeof *s->duals);

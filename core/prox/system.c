@@ -36,13 +36,7 @@ static bool add_few_rows(MwSystem *s, const MwSystemPart *part, MwError *err)
         return mw_blas_syrk(part->weight, mw_block_of(part->map->dense), true, 1,
                             mw_block_of(s->factor), err);
     const MwMap *rows = mw_map_transposed(part->map, err);
-    for (size_t i = 0; rows && i < rows->cols && !mw_interrupted; i++) {
-        const MwSparse *t = rows->sparse;
-        for (size_t k = t->start[i]; k < t->start[i + 1]; k++)
-            mw_line_add(mw_matrix_column(s->factor, t->row[k]), part->weight * t->value[k],
-                        mw_sparse_line(t, i));
-    }
-    return rows && mw_interrupt_check(err);
+    return rows && mw_add_outer_products(mw_block_of(s->factor), part->weight, rows->sparse, err);
 }
 
 static bool add_part(MwSystem *s, const MwSystemPart *part, MwError *err)
