@@ -163,6 +163,7 @@ static bool is_not_quadratic(const MwSummand *term, MW_UNUSED const void *proble
 /* What the terms of a deterministic problem are like. */
 typedef struct {
     size_t rough, unchained;
+    bool is_exact;       /* The prox of the rough terms is. */
     bool has_proxes;     /* Every term has one. */
     bool may_have_kinks; /* A user's function has both a gradient and a prox. */
     bool is_quadratic;   /* Every smooth term is. */
@@ -175,6 +176,8 @@ static bool survey(const MwConvexProblem *p, Survey *s, MwError *err)
     MwResolver r;
     bool ok = mw_resolver_init(&r, &p->terms, is_not_smooth, NULL, p->shape, err);
     *s = (Survey){r.count, r.count - r.chained, .has_proxes = true, .is_quadratic = true};
+    ok = ok && mw_resolver_slice(&r, err);
+    s->is_exact = !s->unchained || r.is_sliced;
     mw_resolver_free(&r);
     size_t matrices = 0, order = p->shape.n;
     for (size_t k = 0; k < p->terms.count; k++) {
@@ -225,7 +228,7 @@ static const MwMethod *choose_for_large(const MwConvexProblem *p, const Survey *
     bool is_plain = s->is_quadratic && !s->rough && s->order && mw_round_curvature(&p->terms) == 0;
     if (is_plain && s->order <= 1000)
         return &mw_admm;
-    if (s->unchained || s->may_have_kinks || s->rough == p->terms.count)
+    if (!s->is_exact || s->may_have_kinks || s->rough == p->terms.count)
         return choose_for_small(p, s);
     return s->rough ? &mw_spectral : &mw_lbfgs;
 }
@@ -387,7 +390,7 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");
     if (method == &mw_spectral && !survey(p, &s, err))
         return false;
-    return method != &mw_spectral || !(p->named || s.unchained) ||
+    return method != &mw_spectral || (!p->named && s.is_exact) ||
            mw_fail(err, "spectral takes smooth terms, and others whose sum has an exact prox");
 }
 
@@ -463,8 +466,10 @@ static bool form_resolvers(MwConvexProblem *p, const MwMethod *method, MwError *
          p->is_piecewise) &&
         !mw_resolver_init(&p->blocks, terms, is_not_quadratic, NULL, p->shape, err))
         return false;
+    bool splits = method == &mw_vu_condat || method == &mw_chambolle_pock;
     return method == &mw_admm ||
-           mw_resolver_init(&p->backward, terms, is_backward, p, p->shape, err);
+           (mw_resolver_init(&p->backward, terms, is_backward, p, p->shape, err) &&
+            (splits || mw_resolver_slice(&p->backward, err)));
 }
 
 /* Steps of a twentieth of the fastest time scale. Where that would take too long, the stiff terms

@@ -10,6 +10,7 @@
 #include "core/prox/functions.h"
 #include "core/prox/prox_kernels.h"
 #include "core/prox/sets.h"
+#include "core/prox/slice.h"
 #include "core/prox/variation.h"
 
 /* --- Chains --- */
@@ -24,6 +25,8 @@ static bool follows(const MwConvex *first, const MwConvex *next)
         a == &mw_l1_kind || (a == &mw_box_kind && mw_convex_is(first, MW_IS_HOMOGENEOUS));
     if (b == &mw_l1_kind || b == &mw_l1_ball_kind)
         return by_order || by_sign;
+    if (b == &mw_simplex_kind)
+        return by_order;
     if (b == &mw_box_kind)
         return (by_order && !next->size) || a == &mw_l1_kind;
     if (b == &mw_group_kind)
@@ -98,6 +101,34 @@ bool mw_resolver_init(MwResolver *resolver, const MwSummands *terms, MwSummandTe
     r->room = mw_alloc_aligned((r->count > 1 || iterating ? shape.n : 0) + iterating,
                                sizeof(double), err);
     return r->room != NULL;
+}
+
+static bool slice_by(MwResolver *r, size_t k, MwError *err)
+{
+    MwResolver others = {r->shape, .count = r->count - 1};
+    if (!(others.terms = mw_duplicate(r->terms, r->count, sizeof(const MwSummand *), err)))
+        return false;
+    others.terms[k] = others.terms[others.count];
+    others.terms[others.count] = r->terms[k];
+    form_chain(&others);
+    bool ok = others.chained < others.count ||
+              mw_slice_cuts(&others, r->terms[k], r->room, &r->is_sliced, err);
+    if (ok && r->is_sliced) {
+        memcpy(r->terms, others.terms, r->count * sizeof(const MwSummand *));
+        r->chained = others.chained;
+    }
+    mw_free(others.terms);
+    return ok;
+}
+
+/* A chain holds at most one plane, so only the first two are tried. */
+bool mw_resolver_slice(MwResolver *resolver, MwError *err)
+{
+    MwResolver *r = resolver;
+    for (size_t k = 0, tries = 0; k < r->count && r->chained < r->count && !r->is_sliced; k++)
+        if (mw_slice_is_plane(r->terms[k]) && tries++ < 2 && !slice_by(r, k, err))
+            return false;
+    return true;
 }
 
 void mw_resolver_free(MwResolver *resolver)
@@ -230,6 +261,8 @@ bool mw_resolver_prox(const MwResolver *resolver, const double *x, double gamma,
     if (r->chained == r->count)
         return mw_resolver_chain(r, x, gamma, p, duals, err);
     size_t n = r->shape.n, m = r->longest;
+    if (r->is_sliced)
+        return mw_slice_prox(r, x, gamma, p, duals, r->room + n, err);
     double *room = r->room + n, *images = room + 2 * n;
     Ascent a = {r,
                 x,
@@ -291,7 +324,7 @@ bool mw_convex_prox_by_pieces(const MwConvex *f, MwPoint x, double gamma, double
     MwSummands terms = {0};
     MwResolver r = {0};
     bool ok = mw_summands_add(&terms, f, 1, x, MW_BACKWARD, (MwSides){0}, false, err) &&
-              mw_resolver_init(&r, &terms, NULL, NULL, x, err) &&
+              mw_resolver_init(&r, &terms, NULL, NULL, x, err) && mw_resolver_slice(&r, err) &&
               (r.chained == r.count ? mw_resolver_chain(&r, x.at, gamma, p, NULL, err)
                                     : settle_from_afar(f, &r, x.at, gamma, p, err));
     mw_resolver_free(&r);

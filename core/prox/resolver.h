@@ -8,6 +8,7 @@
 typedef struct {
     MwPoint shape;
     size_t count, chained; /* The first `chained` terms are the chain, in order. */
+    bool is_sliced;        /* The only other term is a plane, and the prox is exact. */
     const MwSummand **terms;
     double *room; /* For one call at a time. */
     size_t duals, longest;
@@ -20,6 +21,9 @@ typedef bool MwSummandTest(const MwSummand *term, const void *context);
 bool mw_resolver_init(MwResolver *resolver, const MwSummands *terms, MwSummandTest *test,
                       const void *context, MwPoint shape, MwError *err);
 void mw_resolver_free(MwResolver *resolver);
+
+/* Makes the chain of all the terms but a plane, if they then have the prox of slice.h. */
+bool mw_resolver_slice(MwResolver *resolver, MwError *err);
 
 bool mw_resolver_chains(const MwResolver *resolver, const MwSummand *term);
 

@@ -317,8 +317,8 @@ static bool move_by_pairs(Secant *s, bool *moved, MwError *err)
 static bool try_step(Secant *s, double *fall, double *curve, MwError *err)
 {
     mw_proximal.mix(s->spare, 1, s->x, -s->gamma, s->g, s->n);
-    if (!mw_interrupt_check(err) ||
-        !mw_resolver_chain(&s->p->backward, s->spare, s->gamma, s->next, s->duals, err))
+    if (!mw_interrupt_check(err) || !mw_resolver_prox(&s->p->backward, s->spare, s->gamma, s->next,
+                                                      s->duals, &(MwEffort){0}, err))
         return false;
     mw_proximal.mix(s->d, 1, s->next, -1, s->x, s->n);
     if (s->coarse) {
@@ -512,6 +512,7 @@ static const void *answer(void *state, MW_UNUSED MwError *err)
 {
     Secant *s = state;
     s->answer = (MwConvexAnswer){.x = s->x, .step = s->gamma, .diverged = s->diverged};
+    s->answer.duals = s->p->backward.is_sliced ? s->duals : NULL;
     s->answer.image = s->coarse ? s->images + s->p->first_loss->offset : NULL;
     return &s->answer;
 }
