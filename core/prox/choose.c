@@ -383,8 +383,9 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
                        "smo takes one dense quadratic with l1, a box, and a simplex, halfspace "
                        "or hyperplane in which every entry has a part");
     if (method == &mw_newton && (p->named || !p->matrix_term))
-        return mw_fail(err, "newton takes one sum over rows with sqnorm beside it, or one "
-                            "least_squares or affine with l1, group_l1, tv(), a box or a simplex");
+        return mw_fail(
+            err, "newton takes one sum over rows with sqnorm beside it, or one "
+                 "least_squares or affine with l1, group_l1, tv(), negentropy, a box or a simplex");
     if (method == &mw_convex_interior && (p->named || !mw_pieces_fit(&p->terms)))
         return mw_fail(err, "interior takes terms that are piecewise linear or quadratic, such as "
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");

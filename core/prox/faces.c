@@ -8,7 +8,8 @@
 typedef struct {
     const double *x;
     size_t n;
-    double gamma; /* Less what the round terms take off. */
+    double gamma;   /* Less what the round terms take off. */
+    double entropy; /* The factor of negentropy. */
     bool fuses, has_kink_at_zero;
     const MwConvex *box, *fixed;
     const MwSummand *groups;
@@ -23,7 +24,8 @@ bool mw_faces_knows(const MwSummand *term)
     const MwConvexKind *kind = term->whole->kind;
     return mw_summand_is_round(term) || kind == &mw_l1_kind || kind == &mw_box_kind ||
            kind == &mw_tv_kind || kind == &mw_group_kind || kind == &mw_simplex_kind ||
-           kind == &mw_l1_ball_kind || kind == &mw_fixed_kind || kind == &mw_ordered_kind;
+           kind == &mw_l1_ball_kind || kind == &mw_fixed_kind || kind == &mw_ordered_kind ||
+           kind == &mw_negentropy_kind;
 }
 
 static void read_term(Faces *f, const MwSummand *term, const double *dual)
@@ -34,7 +36,8 @@ static void read_term(Faces *f, const MwSummand *term, const double *dual)
     f->fuses |= kind == &mw_tv_kind || kind == &mw_ordered_kind;
     f->keeps_sum |= kind == &mw_simplex_kind ||
                     (kind == &mw_l1_ball_kind && mw_vector_norm_inf(dual, f->n) > 0);
-    f->has_kink_at_zero |= kind == &mw_l1_kind || f->keeps_sum;
+    f->entropy += kind == &mw_negentropy_kind ? term->scale : 0;
+    f->has_kink_at_zero |= kind == &mw_l1_kind || f->keeps_sum || f->entropy > 0;
     f->box = kind == &mw_box_kind ? term->whole : f->box;
     f->fixed = kind == &mw_fixed_kind ? term->whole : f->fixed;
     f->groups = kind == &mw_group_kind ? term : f->groups;
@@ -60,8 +63,9 @@ static void add_runs(Faces *f)
     for (size_t first = 0, end = 1; first < f->n; first = end++) {
         while (f->fuses && end < f->n && f->x[end] == f->x[first])
             end++;
+        double x = f->x[first], share = f->entropy > 0 ? x / (x + f->gamma * f->entropy) : 1;
         if (is_free(f, first))
-            add_run(f, first, end, f->gamma);
+            add_run(f, first, end, share * f->gamma);
     }
 }
 

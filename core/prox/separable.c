@@ -276,28 +276,53 @@ static inline double negentropy_slope(MW_UNUSED const MwConvex *f, MW_UNUSED siz
     return log(t) + 1;
 }
 
-/* w = p/γ solves w + log w = c, which Newton's method approaches from below. */
-static double negentropy_one(MW_UNUSED const MwConvex *f, MW_UNUSED size_t i, double t,
-                             double gamma)
+GRAD_OVER_ENTRIES(negentropy)
+
+/* Solves w + log w = c, from Winitzki's guess, by two of Fritsch's steps. */
+static void solve_omega(double *w, const double *c, size_t count)
 {
-    enum { STEPS = 6 };
-    double c = t / gamma - 1 - log(gamma);
-    if (c < -40)
-        return exp(t / gamma - 1);
-    if (c > 1e20)
-        return t;
-    double w = c > 1 ? c - log(c) : 1 / (1 + exp(-c));
-    for (int k = 0; k < STEPS; k++) {
-        double factor = (1 + c - log(w)) / (1 + w);
-        w *= factor;
-        if (fabs(factor - 1) < 1e-8)
-            break;
+    double logs[PIECE];
+    for (size_t i = 0; i < count; i++)
+        w[i] = -fabs(c[i]);
+    apply(MW_EXP, w, count);
+    apply(MW_LOG1P, w, count);
+    for (size_t i = 0; i < count; i++)
+        logs[i] = w[i] += (c[i] + fabs(c[i])) / 2;
+    apply(MW_LOG1P, logs, count);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        w[i] *= 1 - logs[i] / (2 + w[i]);
+    for (int step = 0; step < 2; step++) {
+        mw_entrywise.run[MW_LOG][MW_RUN_RUN](logs, w, w, count);
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            double z = c[i] - w[i] - logs[i], v = 1 + w[i], q = 2 * v * (v + z * (2.0 / 3));
+            w[i] += w[i] * z * (q - z) / (v * (q - 2 * z));
+        }
     }
-    return gamma * w;
 }
 
-GRAD_OVER_ENTRIES(negentropy)
-PROX_OVER_ENTRIES(negentropy)
+/* That w is p/γ, for c = x/γ − 1 − log γ. Beyond these bounds, one of its terms is lost in c. */
+static bool negentropy_prox(MW_UNUSED const MwConvex *f, MwPoint x, double gamma, double *p,
+                            MwError *err)
+{
+    const double lowest = -40, highest = 1e20;
+    double c[PIECE], w[PIECE], shift = 1 + log(gamma);
+    for (size_t first = 0; first < x.n && !mw_interrupted; first += PIECE) {
+        size_t count = mw_size_min(PIECE, x.n - first);
+        const double *t = x.at + first;
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            c[i] = t[i] / gamma - shift;
+        mw_proximal.clip(c, c, lowest, highest, count);
+        solve_omega(w, c, count);
+        for (size_t i = 0; i < count; i++)
+            p[first + i] = !(c[i] > lowest) ? exp(t[i] / gamma - 1)
+                           : c[i] < highest ? gamma * w[i]
+                                            : t[i];
+    }
+    return mw_interrupt_check(err);
+}
 
 static bool negentropy_checked_grad(const MwConvex *f, MwPoint x, double *g, MwError *err)
 {
