@@ -184,14 +184,14 @@ static void heights(double *p, const double *x, double top, double level, bool m
 }
 
 /* A curvature that cancels is kept just above 0. */
-static void pair_gains(double *gains, const MwPairGains *pair, size_t first, size_t end)
+static void pair_gains(double *gains, const MwPairGains *pair, size_t n)
 {
     const MwPairGains p = *pair;
 #pragma omp simd
-    for (size_t j = first; j < end; j++) {
+    for (size_t j = 0; j < n; j++) {
         double fall = mw_greater(p.slope[j] - p.lower[j] - p.cost, 0);
         double both = p.curve[j] + p.own_curve;
-        double curve = both - p.coupling * p.inverse[j] * p.column[j];
+        double curve = both - 2 * p.column[j];
         gains[j] = fall * fall / mw_greater(curve, 1e-14 * both + 1e-300);
     }
 }

@@ -6,10 +6,10 @@
 
 #include "core/linalg/block.h"
 
-/* Entry j's partner in an update of smo.c, which costs this much to raise. */
+/* Entry j's partner in an update of pairs.c, which costs this much to raise. */
 typedef struct {
-    const double *slope, *lower, *curve, *inverse, *column;
-    double cost, own_curve, coupling;
+    const double *slope, *lower, *curve, *column;
+    double cost, own_curve;
 } MwPairGains;
 
 typedef struct {
@@ -45,8 +45,8 @@ typedef struct {
     size_t (*depths)(double *d, const double *x, double top, double limit, bool mirrored, size_t n);
     void (*heights)(double *p, const double *x, double top, double level, bool mirrored, size_t n);
 
-    /* For first ≤ j < end: the square of the pair's rate of descent over its curvature, or 0. */
-    void (*pair_gains)(double *gains, const MwPairGains *pair, size_t first, size_t end);
+    /* The square of the pair's rate of descent over its curvature, or 0. */
+    void (*pair_gains)(double *gains, const MwPairGains *pair, size_t n);
 } MwProximalKernels;
 
 extern MwProximalKernels mw_proximal;
