@@ -3,6 +3,7 @@
  * the first, so only multiples that round alike are noticed. */
 #include <string.h>
 
+#include "core/base/hash.h"
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/lp/presolve.h"
@@ -20,16 +21,10 @@ typedef struct {
     uint32_t like; /* The first row that seems parallel to it, plus one; or 0. */
 } Row;
 
-static uint64_t scramble(uint64_t bits)
-{
-    bits *= 0x9e3779b97f4a7c15;
-    return (bits ^ bits >> 32) * 0x9e3779b97f4a7c15 >> 32;
-}
-
 static void sum_rows(const MwSparse *a, Row *rows)
 {
     for (size_t j = a->cols; j-- && !mw_interrupted;) {
-        double weight = 1 + 0x1p-32 * (double)scramble(j + 1);
+        double weight = 1 + 0x1p-32 * (double)(mw_hash_word(j + 1) >> 32);
         for (size_t p = a->start[j]; p < a->start[j + 1]; p++) {
             Row *row = &rows[a->row[p]];
             row->first = a->value[p];
@@ -39,26 +34,29 @@ static void sum_rows(const MwSparse *a, Row *rows)
     }
 }
 
-/* Returns how many rows seem parallel to an earlier one. The table has 2m places. */
-static size_t match_rows(Row *rows, size_t m, uint32_t *table)
+/* Counts the rows that seem parallel to an earlier one. `firsts` has room for each row. */
+static bool match_rows(Row *rows, size_t m, uint32_t *firsts, size_t *count, MwError *err)
 {
-    size_t count = 0;
-    for (uint32_t i = 0; i < m && !mw_interrupted; i++) {
+    MwHashIndex index = {0};
+    bool ok = mw_hash_grow(&index, m, err);
+    for (uint32_t i = 0; ok && i < m && !mw_interrupted; i++) {
         double key = rows[i].sum /= rows[i].first;
         if (rows[i].count < 2 || !isfinite(key))
             continue;
         uint64_t bits;
         memcpy(&bits, &key, sizeof bits);
-        size_t at = scramble(bits) * 2 * m >> 32;
-        while (table[at] && rows[table[at] - 1].sum != key)
-            at = at + 1 < 2 * m ? at + 1 : 0;
-        if (!table[at])
-            table[at] = i + 1;
-        else if (rows[table[at] - 1].count == rows[i].count)
-            rows[i].like = table[at];
-        count += rows[i].like != 0;
+        MwHashSearch search = mw_hash_search(&index, mw_hash_word(bits));
+        bool found = false;
+        while (!found && mw_hash_next(&search))
+            found = rows[firsts[search.number]].sum == key;
+        if (!found)
+            firsts[mw_hash_add(&index, &search)] = i;
+        else if (rows[firsts[search.number]].count == rows[i].count)
+            rows[i].like = firsts[search.number] + 1;
+        *count += rows[i].like != 0;
     }
-    return count;
+    mw_hash_free(&index);
+    return ok;
 }
 
 /* Unmatches the rows that only seemed parallel. `column` is room for one, and all zeros. */
@@ -100,13 +98,14 @@ bool mw_twins_merge(MwPresolved *layer, double *lower, double *upper, MwError *e
 {
     const MwSparse *a = layer->from->a;
     size_t m = a->rows;
-    Row *rows = mw_alloc(m, sizeof *rows + sizeof(double) + 2 * sizeof(uint32_t), err);
+    Row *rows = mw_alloc(m, sizeof *rows + sizeof(double) + sizeof(uint32_t), err);
     if (!rows)
         return false;
     double *column = (double *)(rows + m);
     sum_rows(a, rows);
-    size_t count = match_rows(rows, m, (uint32_t *)(column + m));
-    bool ok = !count || (layer->twins = mw_alloc(count, sizeof *layer->twins, err));
+    size_t count = 0;
+    bool ok = match_rows(rows, m, (uint32_t *)(column + m), &count, err) &&
+              (!count || (layer->twins = mw_alloc(count, sizeof *layer->twins, err)));
     if (layer->twins)
         check_entries(a, rows, column);
     for (uint32_t k = 0; layer->twins && k < m; k++) {
