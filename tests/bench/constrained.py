@@ -84,6 +84,20 @@ q, h = np.r_[np.zeros(n), np.full(n, 10), np.ones(m)], np.r_[-np.ones(m), np.zer
 CHEBYSHEV = """one = np.ones((len(b), 1))
 q, G, h = np.r_[np.zeros(n), 1], blocks([[A, -one], [-A, -one]]), np.r_[b, -b]
 """
+DEVIATIONS = """m = len(b)
+q, h = np.r_[np.zeros(n), np.ones(m)], np.r_[b, -b]
+G = blocks([[A, -I(m)], [-A, -I(m)]])
+"""
+TRACKING = """G = blocks([[np.ones((1, n))], [-I(n)], [I(n)]])
+h = np.r_[1, np.zeros(n), np.full(n, 10 / n)]
+value = clarabel(A.T @ A, -(A.T @ b), G, h, 1) + b @ b / 2
+"""
+ENTROPY = """def dual(y):
+    p = np.exp(y @ E - 1)
+    return p.sum() - y @ b, E @ p - b
+start = np.r_[1 - np.log(n), np.zeros(len(b) - 1)]
+value = -timed(lambda: opt.minimize(dual, start, jac=True, method="L-BFGS-B")).fun
+"""
 LINEAR = {"HiGHS": "value = highs(q, G, h)", "Clarabel": "value = clarabel([[0.0]], q, G, h)"}
 
 MODELS = {
@@ -125,6 +139,18 @@ MODELS = {
     "Chebyshev fit": Model(
         (20, 60), "A = randn(100n, n); b = A * randn(n) + rand(100n); given = (A=A, b=b)",
         "compose(linf(), A, b)", {name: CHEBYSHEV + call for name, call in LINEAR.items()}),
+    "sparse median regression": Model(
+        (200, 600), "A = sprandn(10n, n, 5 / n); b = A * randn(n) + randn(10n) .^ 3\n"
+                    "given = (A=A, b=b)",
+        "compose(l1(), A, b)", {name: DEVIATIONS + call for name, call in LINEAR.items()}),
+    "tracking with caps": Model(
+        (300, 1000), "A = randn(2n, n) .+ randn(2n); b = A * softmax(2randn(n)) + randn(2n) / 10\n"
+                     "given = (A=A, b=b)",
+        "least_squares(A, b) + simplex() + box(0, 10 / n)", {"Clarabel": TRACKING}),
+    "greatest entropy": Model(
+        (10_000, 100_000), "E = [ones(1, n); randn(8, n)]; b = [1; fill(0.2, 8)]\n"
+                           "given = (E=E, b=b)",
+        "negentropy() + affine(E, b)", {"L-BFGS-B, dual": ENTROPY}),
     "projection on a polyhedron": Model(
         (60, 200), "A = randn(15n, n); b = rand(15n); y = 5randn(n); given = (A=A, b=b, y=y)",
         "sqdist(y) + compose(nonneg(), A, -b)",

@@ -233,6 +233,11 @@ MODELS = {
     "logistic": Model("logistic(d) + sqnorm()", LOGISTIC, {
         "sklearn lbfgs": (FIT.format("lbfgs") + ".fit(A, y).coef_[0]", "tall wide sparse large"),
         "sklearn Newton": (FIT.format("newton-cholesky") + ".fit(A, y).coef_[0]", "ill")}),
+    "ℓ₁ logistic": Model(
+        "logistic(d) + λ * l1()",
+        "value = lambda x: np.logaddexp(0, -y * (A @ x)).sum() + lam * abs(x).sum()",
+        {"LIBLINEAR": ("lm.LogisticRegression(C=1 / lam, l1_ratio=1, solver='liblinear', tol=tol, "
+                       "fit_intercept=False).fit(A, y).coef_[0]", EVERY)}),
     "fused lasso": Model("least_squares(A, b) + λ * tv()", FUSED,
                          {"scikit-learn": ("fit(tol)", DENSE)}),
     "basis pursuit": Model("l1() + affine(A, clean)", PURSUIT, {"HiGHS": ("fit()", "wide")}),
