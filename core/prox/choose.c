@@ -1,10 +1,10 @@
-/* Which method takes which terms, and what `auto` picks. */
+/* Which method takes which terms, and how a problem is prepared for it. */
 #include <math.h>
 #include <string.h>
 
 #include "core/base/nearest.h"
 #include "core/prox/algebra.h"
-#include "core/prox/band.h"
+#include "core/prox/auto.h"
 #include "core/prox/functions.h"
 #include "core/prox/methods.h"
 #include "core/prox/newton.h"
@@ -148,181 +148,9 @@ static bool is_backward(const MwSummand *term, const void *problem)
     return term->side == MW_BACKWARD && !mw_problem_draws(problem, term);
 }
 
-static bool is_not_smooth(const MwSummand *term, MW_UNUSED const void *problem)
-{
-    return !mw_convex_is(term->f, MW_IS_SMOOTH);
-}
-
 static bool is_not_quadratic(const MwSummand *term, MW_UNUSED const void *problem)
 {
     return !mw_summand_is_quadratic(term);
-}
-
-/* --- auto --- */
-
-/* What the terms of a deterministic problem are like. */
-typedef struct {
-    size_t rough, unchained;
-    bool is_exact;       /* The prox of the rough terms is. */
-    bool has_proxes;     /* Every term has one. */
-    bool may_have_kinks; /* A user's function has both a gradient and a prox. */
-    bool is_quadratic;   /* Every smooth term is. */
-    size_t order;        /* Of ADMM's system, if a smooth term has a matrix; or 0. */
-    bool has_lasso;
-} Survey;
-
-static bool survey(const MwConvexProblem *p, Survey *s, MwError *err)
-{
-    MwResolver r;
-    bool ok = mw_resolver_init(&r, &p->terms, is_not_smooth, NULL, p->shape, err);
-    *s = (Survey){r.count, r.count - r.chained, .has_proxes = true, .is_quadratic = true};
-    ok = ok && mw_resolver_slice(&r, err);
-    s->is_exact = !s->unchained || r.is_sliced;
-    mw_resolver_free(&r);
-    size_t matrices = 0, order = p->shape.n;
-    for (size_t k = 0; k < p->terms.count; k++) {
-        const MwSummand *term = &p->terms.at[k];
-        bool smooth = mw_convex_is(term->f, MW_IS_SMOOTH),
-             lacks = mw_convex_is(term->f, MW_LACKS_PROX);
-        s->has_proxes &= !lacks;
-        s->may_have_kinks |= smooth && !lacks && mw_convex_is(term->f, MW_HAS_GUEST);
-        s->is_quadratic &= !smooth || mw_summand_is_quadratic(term);
-        s->has_lasso |= term->whole->kind == &mw_l1_kind;
-        if (smooth && term->whole->map)
-            order = matrices++ ? p->shape.n : mw_size_min(order, term->whole->map->rows);
-    }
-    s->order = matrices ? order : 0;
-    return ok;
-}
-
-/* On a small problem the methods that end exactly cost nothing. */
-static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *s)
-{
-    if (mw_coordinate_fits(&p->terms) && (s->rough || !s->is_quadratic))
-        return &mw_coordinate;
-    if (s->has_proxes && (s->unchained || s->may_have_kinks || s->order))
-        return &mw_admm;
-    if (s->unchained)
-        return &mw_vu_condat;
-    return !s->rough && mw_problem_has(p, MW_HAS_GUEST) ? &mw_lbfgs : &mw_restarted_fista;
-}
-
-/* A prox has one step for all entries, and coordinate descent one for each. */
-static bool needs_own_scales(const MwConvexProblem *p, const Survey *s)
-{
-    return s->rough && p->matrix_term && mw_map_is_uneven(p->matrix_term->whole->map, 1e4);
-}
-
-static const MwMethod *choose_for_large(const MwConvexProblem *p, const Survey *s)
-{
-    if (mw_coordinate_fits(&p->terms) &&
-        (s->has_lasso || !p->matrix_term || needs_own_scales(p, s)))
-        return &mw_coordinate;
-    if (s->rough && mw_dual_coordinate_fits(&p->terms))
-        return &mw_dual_coordinate;
-    if (s->unchained && mw_smo_fits(&p->terms))
-        return &mw_smo;
-    if (p->matrix_term && !mw_convex_is(p->matrix_term->f, MW_IS_SMOOTH))
-        return &mw_newton;
-    /* Plain least squares has no gap to prove it by, and one factorisation solves it outright. */
-    bool is_plain = s->is_quadratic && !s->rough && s->order && mw_round_curvature(&p->terms) == 0;
-    if (is_plain && s->order <= 1000)
-        return &mw_admm;
-    if (!s->is_exact || s->may_have_kinks || s->rough == p->terms.count)
-        return choose_for_small(p, s);
-    return s->rough ? &mw_spectral : &mw_lbfgs;
-}
-
-static bool is_small(const MwConvexProblem *p)
-{
-    return mw_problem_work(p) < (mw_problem_has(p, MW_HAS_GUEST) ? 30 : 3000);
-}
-
-/* A factorisation runs at many times the rate of a product, which waits for memory. */
-static double cost_of_factors(const MwMap *map, double order, double count)
-{
-    double reads = (double)mw_map_entries(map) * (map->sparse ? 5 : 1);
-    return (map->sparse ? 0 : order / 20) + count * order * order * order / 60 / reads;
-}
-
-/* Whether there are matrices, and each is a narrow band, as differences are. The band of a
- * transpose is about as narrow if the matrix is square. */
-static bool is_banded(const MwConvexProblem *p)
-{
-    size_t bands = 0;
-    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++) {
-        const MwMap *map = term->whole->map;
-        if (map && !(mw_band_is_narrow(map->sparse) && map->cols <= 2 * map->rows))
-            return false;
-        bands += map != NULL;
-    }
-    return bands > 0;
-}
-
-static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const Survey *s)
-{
-    if (first == &mw_spectral && mw_smo_fits(&p->terms))
-        return (MwHeir){&mw_smo, mw_smo_from, 100};
-    if (first != &mw_lbfgs && first != &mw_spectral && first != &mw_dual_coordinate &&
-        (first != &mw_coordinate || is_small(p) || needs_own_scales(p, s)))
-        return (MwHeir){0};
-    const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
-    double order = map ? (double)mw_size_min(map->rows, map->cols) : (double)s->order;
-    if (map && is_banded(p))
-        return (MwHeir){&mw_newton, mw_newton_from, 60};
-    bool splits = s->has_proxes && s->order && s->order <= (s->is_quadratic ? 3000 : 1000);
-    if (splits && s->is_quadratic && !s->rough)
-        return (MwHeir){&mw_admm, mw_admm_from, 4 + (map ? cost_of_factors(map, order, 1) : order)};
-    if (map && mw_newton_squares(p))
-        return (MwHeir){&mw_newton, mw_newton_from, 15 + cost_of_factors(map, order, 20)};
-    if (map)
-        return (MwHeir){&mw_newton, mw_newton_from,
-                        fmin(1000, 50 + 2 * cost_of_factors(map, order, 3))};
-    if (first != &mw_spectral)
-        return (MwHeir){0};
-    return splits ? (MwHeir){&mw_admm, mw_admm_from, (s->is_quadratic ? 200 : 500) + order / 4}
-                  : (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 600};
-}
-
-/* The copies that it makes of the matrices come to about a hundred bytes an entry. */
-static bool suits_interior(const MwConvexProblem *p, const Survey *s)
-{
-    return (s->rough || !s->is_quadratic) && !p->named && !mw_schedule_is_given(&p->step) &&
-           mw_pieces_fit(&p->terms) && 400 * mw_problem_work(p) < (double)mw_memory_budget();
-}
-
-static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Survey *s)
-{
-    if (mw_schedule_is_given(&p->step))
-        return s->unchained           ? &mw_vu_condat
-               : s->rough || p->named ? &mw_prox_gradient
-                                      : &mw_gradient;
-    if (p->named)
-        return s->unchained ? &mw_vu_condat : &mw_restarted_fista;
-    if (mw_denoise_fits(p))
-        return &mw_denoise;
-    bool is_long = p->shape.n >= 100 && p->shape.rows == p->shape.n;
-    if (s->unchained && is_long && is_banded(p) && suits_interior(p, s))
-        return &mw_convex_interior;
-    return is_small(p) ? choose_for_small(p, s) : choose_for_large(p, s);
-}
-
-/* A mean of known cases is solved as the sum that it is, unless the user sets the steps. */
-static const MwMethod *choose(const MwConvexProblem *p, MwError *err)
-{
-    bool draws = mw_problem_has(p, MW_HAS_SAMPLER) ||
-                 (mw_problem_has(p, MW_HAS_CASES) && mw_schedule_is_given(&p->step));
-    Survey s;
-    if (p->kind == &mw_iterate_kind || p->kind == &mw_trajectory_kind)
-        return p->kind == &mw_iterate_kind ? &mw_general_scheme : &mw_heun;
-    if (p->kind == &mw_findzero_kind)
-        return draws || mw_schedule_is_given(&p->step) ? &mw_forward_backward : &mw_tseng;
-    if (draws && p->constraint)
-        return &mw_primal_dual;
-    if (draws)
-        return mw_convex_is(p->objective, MW_IS_SMOOTH) && !p->named ? &mw_sgd
-                                                                     : &mw_stochastic_prox;
-    return survey(p, &s, err) ? choose_deterministic(p, &s) : NULL;
 }
 
 /* --- Whether a named method fits --- */
@@ -371,7 +199,7 @@ static bool check_saga(const MwConvexProblem *p, MwError *err)
 /* The methods that are made for one kind of sum. */
 static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwError *err)
 {
-    Survey s = {0};
+    bool is_exact = false;
     if (method == &mw_coordinate && (p->named || !mw_coordinate_fits(&p->terms)))
         return mw_fail(err, "coordinate takes one least_squares or logistic term, with only l1, "
                             "sqnorm and a box beside it");
@@ -389,9 +217,9 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
     if (method == &mw_convex_interior && (p->named || !mw_pieces_fit(&p->terms)))
         return mw_fail(err, "interior takes terms that are piecewise linear or quadratic, such as "
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");
-    if (method == &mw_spectral && !survey(p, &s, err))
+    if (method == &mw_spectral && !mw_auto_has_exact_prox(p, &is_exact, err))
         return false;
-    return method != &mw_spectral || (!p->named && s.is_exact) ||
+    return method != &mw_spectral || (!p->named && is_exact) ||
            mw_fail(err, "spectral takes smooth terms, and others whose sum has an exact prox");
 }
 
@@ -425,7 +253,7 @@ static bool check(const MwConvexProblem *p, const Entry *e, MwError *err)
 static bool suggest(const MwConvexProblem *p, const MwMethod *misfit, MwError *err)
 {
     MwError ignored;
-    const MwMethod *other = choose(p, &ignored);
+    const MwMethod *other = mw_auto_choose(p, &ignored);
     if (p->is_stochastic && p->kind == &mw_minimize_kind)
         other = p->constraint ? &mw_primal_dual : &mw_stochastic_prox;
     else if (misfit == &mw_gradient && !mw_problem_has(p, MW_HAS_SAMPLER))
@@ -509,20 +337,6 @@ static bool read_for_newton(MwConvexProblem *p, MwError *err)
     return true;
 }
 
-static bool name_heir(MwConvexProblem *p, const MwMethod *first, MwError *err)
-{
-    Survey s;
-    if (!p->is_auto || p->is_stochastic || p->kind != &mw_minimize_kind)
-        return true;
-    if (!survey(p, &s, err))
-        return false;
-    p->is_piecewise = suits_interior(p, &s);
-    p->heir = choose_heir(p, first, &s);
-    bool meets_newton = first == &mw_newton || p->heir.method == &mw_newton;
-    p->has_last_resort = meets_newton && s.has_proxes && !is_banded(p);
-    return true;
-}
-
 static bool restate(MwConvexProblem *p, MwError *err)
 {
     if (!p->is_auto || p->kind != &mw_minimize_kind || p->named || mw_schedule_is_given(&p->step))
@@ -540,7 +354,7 @@ bool mw_problem_prepare(MwConvexProblem *p, const char *method, MwError *err)
         !(restate(p, err) && gather(p, &p->terms, false, err) &&
           (!p->constraint || add_equations(p, err)) && read_for_newton(p, err)))
         return false;
-    const MwMethod *chosen = p->is_auto ? choose(p, err) : NULL;
+    const MwMethod *chosen = p->is_auto ? mw_auto_choose(p, err) : NULL;
     const Entry *e = chosen ? entry_named(chosen->name) : NULL;
     if (p->is_auto ? !e : !(e = find_entry(p->kind, method, err)))
         return false;
@@ -554,6 +368,6 @@ bool mw_problem_prepare(MwConvexProblem *p, const char *method, MwError *err)
     if (!check(p, e, err))
         return suggest(p, e->method, err);
     return (p->kind != &mw_trajectory_kind || plan_trajectory(p, err)) &&
-           mw_certificate_prepare(p, err) && name_heir(p, e->method, err) &&
+           mw_certificate_prepare(p, err) && mw_auto_name_heir(p, e->method, err) &&
            form_resolvers(p, e->method, err);
 }

@@ -1,0 +1,15 @@
+/* The method that `auto` opens a convex problem with, and the one that it may hand over to. */
+#ifndef MW_PROX_AUTO_H
+#define MW_PROX_AUTO_H
+
+#include "core/prox/problem.h"
+
+const MwMethod *mw_auto_choose(const MwConvexProblem *p, MwError *err);
+
+/* Does nothing under a named method. */
+bool mw_auto_name_heir(MwConvexProblem *p, const MwMethod *first, MwError *err);
+
+/* Whether the sum of the terms that are not smooth has one. */
+bool mw_auto_has_exact_prox(const MwConvexProblem *p, bool *exact, MwError *err);
+
+#endif
