@@ -17,8 +17,8 @@ static const struct {
 
 const char *mw_intrinsic_name(unsigned intrinsic)
 {
-    static const char *const names[] = {"length",  "push!", "sum", "minimum",
-                                        "maximum", "count", "all", "any"};
+    static const char *const names[] = {"length", "push!", "sum", "minimum", "maximum",
+                                        "count",  "all",   "any", "keys"};
     return intrinsic < MW_OP_COUNT ? mw_op_name(intrinsic) : names[intrinsic - MW_OP_COUNT];
 }
 

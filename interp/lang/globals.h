@@ -19,6 +19,7 @@ enum {
     MW_INTRINSIC_COUNT, /* These three fold booleans. */
     MW_INTRINSIC_ALL,
     MW_INTRINSIC_ANY,
+    MW_INTRINSIC_KEYS, /* No fold: it is spared where its list would be searched or counted. */
     MW_NOT_INTRINSIC
 };
 

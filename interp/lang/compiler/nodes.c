@@ -4,6 +4,7 @@
 #include "interp/lang/builders.h"
 #include "interp/lang/compiler/compiler.h"
 #include "interp/lang/globals.h"
+#include "interp/lang/vm/keys.h"
 
 /* More items than this are gathered one by one, rather than in as many registers. */
 enum { LONGEST_RUN = 64 };
@@ -184,6 +185,12 @@ static void compile_plain_call(MwCompiler *c, const MwNode *call, int dest)
         instruction->d = (int16_t)function.reg;
 }
 
+static void compile_key_count(MwCompiler *c, const MwNode *keys, int dest)
+{
+    mw_emit_run(c, keys, OP_BUILD, dest, mw_compile_temporary(c, keys->last).reg, 1)->builder =
+        mw_count_keys;
+}
+
 static void compile_call(MwCompiler *c, const MwNode *node, int dest)
 {
     const MwNode *argument = node->first->next;
@@ -197,9 +204,11 @@ static void compile_call(MwCompiler *c, const MwNode *node, int dest)
     MwOperand result = {dest == MW_NOWHERE ? mw_register_take(c, node) : dest, true};
     if (intrinsic < MW_OP_COUNT)
         mw_compile_operation(c, node, result.reg, 0);
+    else if (intrinsic == MW_INTRINSIC_LENGTH && mw_node_lists_keys(argument))
+        compile_key_count(c, argument, result.reg);
     else if (intrinsic == MW_INTRINSIC_LENGTH)
         mw_emit_unary(c, node, OP_LENGTH, result.reg, mw_compile_operand(c, argument, NULL));
-    else if (intrinsic >= MW_INTRINSIC_SUM && intrinsic < MW_NOT_INTRINSIC)
+    else if (intrinsic >= MW_INTRINSIC_SUM && intrinsic <= MW_INTRINSIC_ANY)
         mw_emit_unary(c, node, OP_FOLD, result.reg, mw_compile_lazily(c, argument, NULL))->c =
             (int16_t)intrinsic;
     else if (node->dotted || node->last->by_name || needs_list(argument, NULL))

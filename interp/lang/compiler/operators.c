@@ -2,6 +2,8 @@
  * constant on either side. */
 #include "interp/lang/compiler/compiler.h"
 #include "interp/lang/globals.h"
+#include "interp/lang/relations.h"
+#include "interp/lang/vm/keys.h"
 
 /* Zero, which is OP_MOVE, stands for the general instruction. */
 static const struct {
@@ -65,6 +67,19 @@ void mw_compile_rest_of_operation(MwCompiler *c, const MwNode *at, MwOp op, MwOp
     instruction->op = op;
 }
 
+static void compile_relation(MwCompiler *c, const MwNode *node, int dest)
+{
+    const MwNode *right = node->last;
+    MwRelation *relation = node->relation;
+    MwOperand first = mw_compile_operand(c, node->first, right);
+    if ((relation == mw_member || relation == mw_not_member) && mw_node_lists_keys(right)) {
+        relation = relation == mw_member ? mw_among_keys : mw_not_among_keys;
+        right = right->last;
+    }
+    mw_emit_binary(c, node, OP_RELATE, dest, first, mw_compile_operand(c, right, NULL))->relation =
+        relation;
+}
+
 void mw_compile_operation(MwCompiler *c, const MwNode *node, int dest, uint8_t flags)
 {
     bool named = node->kind == N_CALL;
@@ -75,9 +90,7 @@ void mw_compile_operation(MwCompiler *c, const MwNode *node, int dest, uint8_t f
         mw_emit_unary(c, node, OP_TRANSPOSE, dest, mw_compile_operand(c, left, NULL))->flags |=
             flags;
     } else if (node->kind == N_RELATE) {
-        MwOperand first = mw_compile_operand(c, left, right);
-        MwOperand second = mw_compile_operand(c, node->last, NULL);
-        mw_emit_binary(c, node, OP_RELATE, dest, first, second)->relation = node->relation;
+        compile_relation(c, node, dest);
     } else if (op == MW_MULTIPLY && !node->dotted && left->kind == N_TRANSPOSE) {
         MwOperand first = mw_compile_operand(c, left->first, right);
         MwOperand second = mw_compile_lazily(c, right, NULL);

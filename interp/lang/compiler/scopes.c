@@ -232,6 +232,11 @@ unsigned mw_call_intrinsic(const MwNode *call)
     return intrinsic;
 }
 
+bool mw_node_lists_keys(const MwNode *node)
+{
+    return node->kind == N_CALL && mw_call_intrinsic(node) == MW_INTRINSIC_KEYS;
+}
+
 static void note_effects(MwNode *node)
 {
     MwNodeKind kind = node->kind;

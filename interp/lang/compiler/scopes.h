@@ -49,4 +49,7 @@ size_t mw_scope_capture_place(const MwScope *scope, const MwVariable *variable);
 /* The built-in with an instruction of its own that this N_CALL calls, or MW_NOT_INTRINSIC. */
 unsigned mw_call_intrinsic(const MwNode *call);
 
+/* Whether this is keys(x), for the built-in. */
+bool mw_node_lists_keys(const MwNode *node);
+
 #endif
