@@ -130,12 +130,12 @@ bool mw_buffer_move(double **buffer, size_t count, size_t capacity, MwError *err
     return true;
 }
 
-void mw_buffer_drop_front(double **buffer, size_t count)
+void mw_buffer_drop_front(double **buffer, size_t count, size_t dropped)
 {
-    if (mw_buffer_header(*buffer)->capacity > MW_BUFFER_SMALL + 1)
-        *buffer = slide(*buffer, 1);
+    if (mw_buffer_header(*buffer)->capacity > MW_BUFFER_SMALL + dropped)
+        *buffer = slide(*buffer, (ptrdiff_t)dropped);
     else
-        memmove(*buffer, *buffer + 1, (count - 1) * sizeof(double));
+        memmove(*buffer, *buffer + dropped, (count - dropped) * sizeof(double));
 }
 
 bool mw_buffer_grow_front(double **buffer, size_t count, MwError *err)

@@ -68,9 +68,9 @@ MW_INLINE bool mw_buffer_own(double **buffer, size_t count, MwError *err)
     return !mw_buffer_is_shared(*buffer) || mw_buffer_move(buffer, count, count, err);
 }
 
-/* An unshared buffer of `count` entries loses its first, or gains an unset one before it, for which
- * it must have the capacity. Both take constant time on average, so that queues are fast. */
-void mw_buffer_drop_front(double **buffer, size_t count);
+/* An unshared buffer of `count` entries loses its first few, or gains an unset one before them, for
+ * which it must have the capacity. Both take constant time on average, so that queues are fast. */
+void mw_buffer_drop_front(double **buffer, size_t count, size_t dropped);
 bool mw_buffer_grow_front(double **buffer, size_t count, MwError *err);
 
 /* Gives back the buffers that are kept for reuse. */

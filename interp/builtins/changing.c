@@ -198,7 +198,7 @@ static MwValue take_out(MwArray *array, size_t place)
 {
     MwValue item = mw_array_item(array, place);
     if (place == 0)
-        mw_buffer_drop_front(&array->data, array->count);
+        mw_buffer_drop_front(&array->data, array->count, 1);
     else
         memmove(array->items + place, array->items + place + 1,
                 (array->count - 1 - place) * sizeof item);

@@ -332,7 +332,7 @@ MwValue mw_arithmetic(MwOp op, MwValue a, MwValue b, bool dotted, bool may_defer
     if (op == MW_MULTIPLY && !dotted && mw_is_dense(a) && mw_is_dense(b))
         return product(a, b, err);
     if (op == MW_MULTIPLY && mw_has_kind(a, MW_STRING) && mw_has_kind(b, MW_STRING))
-        return consume(b, MW_NIL, mw_string_append(a, mw_as_string(b), err));
+        return consume(a, b, mw_string_append(a, b, mw_as_object(a)->owners == 1, err));
     return in_general(op, a, b, dotted, may_defer, err);
 }
 

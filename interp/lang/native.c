@@ -13,7 +13,7 @@ enum { MOST_DIRECT = 3 };
 
 /* A built-in is made when its name is first used, so that starting costs nothing. */
 typedef struct Native {
-    MwObject object;
+    MwNativeHead head;
     char *name;
     struct Native *next;
     MwOp ops[2]; /* What it is with one argument and with two, or MW_OP_COUNT. */
@@ -56,6 +56,14 @@ static MwOp op_named(const char *name, bool binary)
     return op;
 }
 
+static MwBuilder *builder_named(const char *name)
+{
+    return !strcmp(name, "string") ? mw_build_text
+           : !strcmp(name, "vcat") ? mw_build_down
+           : !strcmp(name, "hcat") ? mw_build_across
+                                   : NULL;
+}
+
 /* The first declaration that takes this many arguments, if they are all that its body gets. */
 static const MwSignature *direct_signature(const Native *native, size_t count)
 {
@@ -90,7 +98,7 @@ static MwValue find(const char *name, size_t length, MwError *err)
         free_native(native);
         return MW_FAILED;
     }
-    native->object = (MwObject){.owners = 1, .kind = MW_NATIVE};
+    native->head = (MwNativeHead){{.owners = 1, .kind = MW_NATIVE}, builder_named(native->name)};
     native->ops[0] = op_named(native->name, false);
     native->ops[1] = op_named(native->name, true);
     for (size_t i = 0; i <= MOST_DIRECT; i++)
@@ -107,6 +115,11 @@ MwValue mw_native_find(const char *name, MwError *err)
 const char *mw_native_name(MwValue native)
 {
     return ((Native *)mw_as_object(native))->name;
+}
+
+MwOp mw_native_operator(MwValue native)
+{
+    return ((Native *)mw_as_object(native))->ops[1];
 }
 
 void mw_natives_offer(MwNearest *nearest)

@@ -19,7 +19,7 @@ typedef struct {
     Milestone at[];
 } Milestones;
 
-enum { MILE = 8, LONG_SIZE = 96 };
+enum { MILE = 8, LONG_SIZE = 96, SIZED_COARSELY = 1 << 16 };
 
 static Milestones **milestones_of(const MwString *string)
 {
@@ -42,9 +42,19 @@ static size_t size_for(size_t length)
     return (size + MW_POOL_GRAIN - 1) / MW_POOL_GRAIN * MW_POOL_GRAIN;
 }
 
+/* Rounds up to five significant bits, so that a text which is copied to grow can reuse its earlier
+ * blocks. A block that is larger than any before it comes as fresh pages, which cost far more. */
+static size_t coarse_size(size_t size)
+{
+    size_t grain = (size_t)1 << (59 - __builtin_clzll(size));
+    return (size + grain - 1) & ~(grain - 1);
+}
+
 MW_INLINE MwString *allocate(size_t room, MwError *err)
 {
     size_t size = size_for(room);
+    if (MW_UNLIKELY(size > SIZED_COARSELY))
+        size = coarse_size(size);
     MwString *string = mw_pool_take(size, err);
     if (string) {
         string->object = (MwObject){.owners = 1, .kind = MW_STRING};
@@ -184,30 +194,31 @@ MwValue mw_string_take(MwText *text, MwError *err)
     return string;
 }
 
-MwValue mw_string_append(MwValue a, const MwString *b, MwError *err)
+static MwValue lengthen(MwString *a, const MwString *b, MwError *err)
 {
-    if (mw_failed(a))
-        return a;
-    MwString *left = mw_as_string(a), *joined = left;
-    size_t length = left->length + b->length;
-    bool alone = left->object.owners == 1;
-    if (!alone || size_for(length) > left->size) {
-        /* A string that is extended in place once is likely to be again. */
-        joined = allocate(alone ? length + length / 2 : length, err);
-        if (joined)
-            extend(joined, left->bytes, left->length, left->characters);
+    size_t length = a->length + b->length;
+    MwString *joined = a;
+    if (size_for(length) <= a->size) {
+        a->object.owners++;
+    } else {
+        /* A string that is lengthened once is likely to be again. */
+        if (!(joined = allocate(length + length / 2, err)))
+            return MW_FAILED;
+        extend(joined, a->bytes, a->length, a->characters);
     }
-    if (joined) {
-        bool mends = joined->length && mw_string_may_mend(b);
-        extend(joined, b->bytes, b->length, b->characters);
-        if (MW_UNLIKELY(mends)) { /* Stray bytes at the joint may now be one character. */
-            joined->characters = mw_utf8_count(joined->bytes, length);
-            drop_milestones(joined);
-        }
+    bool mends = joined->length && mw_string_may_mend(b);
+    extend(joined, b->bytes, b->length, b->characters);
+    if (MW_UNLIKELY(mends)) { /* Stray bytes at the joint may now be one character. */
+        joined->characters = mw_utf8_count(joined->bytes, length);
+        drop_milestones(joined);
     }
-    if (joined != left)
-        mw_release(a);
     return mw_value(joined);
+}
+
+MwValue mw_string_append(MwValue a, MwValue b, bool spent, MwError *err)
+{
+    return spent && !mw_is(a, b) ? lengthen(mw_as_string(a), mw_as_string(b), err)
+                                 : mw_string_join((MwValue[]){a, b}, 2, NULL, err);
 }
 
 /* The offset that lies some characters after another. */

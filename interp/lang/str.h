@@ -57,8 +57,8 @@ MW_INLINE bool mw_string_may_mend(const MwString *string)
 /* Takes a text, which is freed and left empty; fails if the text did. */
 MwValue mw_string_take(MwText *text, MwError *err);
 
-/* a * b. It takes `a`, and extends it in place when no one else holds it. */
-MwValue mw_string_append(MwValue a, const MwString *b, MwError *err);
+/* a * b. If nobody will read `a` once this succeeds, it is `spent`, and may become the result. */
+MwValue mw_string_append(MwValue a, MwValue b, bool spent, MwError *err);
 
 /* The byte at which a character starts, both from 0; `characters` gives `length`. */
 size_t mw_string_offset(const MwString *string, size_t character);

@@ -15,4 +15,6 @@ v = []; for (i, x) in enumerate(B) push!(v, i % 2 == 0 ? x : "odd") end
 w = ones(2000); w .+= exp.(-w) .* 2w; B[B .> 2] .= 0; S = sparse(B); S[1, 2] = 7
 while length(v) > 2 && !isempty(pop!(v) |> string) end
 println(gather(a, b...; name=r.name), v, sum(w), (B' * B + eye(3)) \ [1, 2, 3], S * S' + S, S[2:3, :], keys(r))
+long = ones(40); long = [long; 2]; long = long[2:end]; s = "é"^40; s = s * "a" * "b"; s = "$s$total"
+println(sum(long), s, "key" in keys(r), mapreduce(i -> [i], vcat, 1:2, init=long)[end])
 watch for t in 1:2 track(x=[t, 1]) end

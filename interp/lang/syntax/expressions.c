@@ -292,6 +292,41 @@ static MwNode *unpack_by_name(MwParser *p, MwNode *fields, MwToken sign, MwNode 
     return mw_node_pair(p, N_LET, sign, mw_node_pair(p, N_BIND, sign, holder, source), steps);
 }
 
+static bool is_product(const MwNode *node)
+{
+    return node->kind == N_OPERATE && node->op == MW_MULTIPLY && !node->dotted;
+}
+
+static bool is_spelt_alike(const MwParser *p, MwSourceSpan a, MwSourceSpan b)
+{
+    return a.end - a.start == b.end - b.start &&
+           memcmp(p->unit->text + a.start, p->unit->text + b.start, a.end - a.start) == 0;
+}
+
+/* s = s * a * "b" becomes s = s * (a * "b"), so that s can grow in place. With a string among the
+ * factors the grouping cannot matter. */
+static MwNode *group_appended(MwParser *p, const MwNode *target, MwNode *product)
+{
+    MwNode *first = product, *parent = NULL;
+    bool has_text = false;
+    for (; is_product(first); first = first->first) {
+        has_text |= first->last->kind == N_STRING || mw_node_builds(first->last, mw_build_text);
+        if (!is_product(first->first))
+            break;
+        parent = first;
+    }
+    if (!parent || !has_text || !is_spelt_alike(p, target->span, first->first->span))
+        return product;
+    MwNode *head = first->first, *second = first->last;
+    second->next = parent->last;
+    parent->first = second;
+    for (MwNode *link = product; link != second; link = link->first)
+        link->span.start = second->span.start;
+    MwNode *whole = mw_node_pair(p, N_OPERATE, mw_node_token(first), head, product);
+    whole->op = MW_MULTIPLY;
+    return whole;
+}
+
 static MwNode *parse_assignment(MwParser *p, MwNode *target, MwNode *(*parse_right)(MwParser *))
 {
     if (p->token.kind != T_ASSIGN && p->token.kind != T_UPDATE)
@@ -303,7 +338,8 @@ static MwNode *parse_assignment(MwParser *p, MwNode *target, MwNode *(*parse_rig
         return unpack_by_name(p, target, sign, parse_right(p));
     check_target(p, target, sign);
     MwNodeKind kind = sign.kind == T_ASSIGN ? N_ASSIGN : N_UPDATE;
-    MwNode *node = mw_node_pair(p, kind, sign, target, parse_right(p));
+    MwNode *source = parse_right(p);
+    MwNode *node = mw_node_pair(p, kind, sign, target, group_appended(p, target, source));
     node->dotted = sign.dotted;
     if (kind == N_UPDATE)
         node->op = sign.symbol->op;

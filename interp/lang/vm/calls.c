@@ -7,7 +7,7 @@
 #include "core/base/nearest.h"
 #include "interp/lang/native.h"
 #include "interp/lang/operations.h"
-#include "interp/lang/vm/machine.h"
+#include "interp/lang/vm/slow.h"
 
 static const char *name_of(const MwCode *code)
 {
@@ -197,11 +197,19 @@ MW_INLINE bool finish_call(const MwInstruction *ip, MwValue *R, MwValue result)
     return true;
 }
 
+MW_INLINE MwValue call_native(MwValue f, const MwInstruction *ip, const MwValue *R, MwError *err)
+{
+    MwBuilder *builder = mw_native_builder(f);
+    MwValue joined = MW_UNLIKELY(builder) ? join_onto_first(builder, ip, R, err) : MW_UNDEFINED;
+    return mw_is(joined, MW_UNDEFINED) ? mw_native_call(f, &R[ip->b], (size_t)ip->c, NULL, err)
+                                       : joined;
+}
+
 bool mw_call_outside(MwValue f, const MwInstruction *ip, MwValue *R, MwError *err)
 {
     MwValue result;
     if (MW_LIKELY(mw_has_kind(f, MW_NATIVE)))
-        result = mw_native_call(f, &R[ip->b], (size_t)ip->c, NULL, err);
+        result = call_native(f, ip, R, err);
     else if (mw_is_callable(f))
         result = mw_call(f, &R[ip->b], (size_t)ip->c, err);
     else

@@ -3,6 +3,7 @@
 #define MW_VM_SLOW_H
 
 #include "interp/lang/eager.h"
+#include "interp/lang/resizing.h"
 #include "interp/lang/vm/quick.h"
 
 /* A pass over this many entries takes no time that Ctrl-C or threads could cut short. */
@@ -33,6 +34,18 @@ MW_INLINE bool fits_result(MwValue old, MwKind kind, size_t rows, size_t cols)
 {
     const MwArray *array = mw_array_as_is(old);
     return mw_has_kind(old, kind) && array->rows == rows && array->cols == cols && mw_is_spare(old);
+}
+
+/* Whether nothing will hold the object in R[b] once the instruction's result is stored. */
+bool mw_operand_is_replaced(const MwInstruction *ip, const MwValue *R, bool temporary);
+
+/* builder(run), in place if the first of the run is replaced, and otherwise MW_UNDEFINED. */
+MW_INLINE MwValue join_onto_first(MwBuilder *builder, const MwInstruction *ip, const MwValue *R,
+                                  MwError *err)
+{
+    return ip->c > 1 && mw_is_worth_resizing(R[ip->b]) && mw_operand_is_replaced(ip, R, true)
+               ? mw_join_in_place(builder, &R[ip->b], (size_t)ip->c, err)
+               : MW_UNDEFINED;
 }
 
 /* Calls whatever now has the name of an intrinsic, taking the arguments. */

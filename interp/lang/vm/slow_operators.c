@@ -98,14 +98,13 @@ MW_INLINE bool operate(const MwInstruction *ip, MwValue *R, MwOp op, Operand a, 
                                       : operate_otherwise(ip, R, op, a, b, err);
 }
 
-/* In s *= t the old string is about to go, so it may as well grow. */
-static bool grows_in_place(const MwInstruction *ip, const MwValue *R, MwError *err)
+static bool join_strings(const MwInstruction *ip, MwValue *R, Operand a, Operand b, MwError *err)
 {
-    return ip->op == MW_MULTIPLY && ip->a == ip->b && ip->b != ip->c &&
-           mw_has_kind(R[ip->c], MW_STRING) &&
-           mw_memory_check(
-               2.0 * (double)(mw_as_string(R[ip->b])->length + mw_as_string(R[ip->c])->length),
-               err);
+    MwValue joined =
+        mw_string_append(*a.at, *b.at, mw_operand_is_replaced(ip, R, a.temporary), err);
+    let_go(a, NULL);
+    let_go(b, NULL);
+    return put(ip, R, joined);
 }
 
 bool mw_slow_operate(MwInstruction *ip, MwValue *R, MwError *err)
@@ -113,8 +112,9 @@ bool mw_slow_operate(MwInstruction *ip, MwValue *R, MwError *err)
     MwValue unused = {0};
     Operand a = operand_b(ip, R),
             b = mw_op_is_binary(ip->op) ? operand_c(ip, R) : (Operand){&unused, false};
-    if (MW_UNLIKELY(mw_has_kind(*a.at, MW_STRING)))
-        a.temporary = a.temporary || grows_in_place(ip, R, err);
+    if (MW_UNLIKELY(mw_has_kind(*a.at, MW_STRING)) && ip->op == MW_MULTIPLY &&
+        mw_has_kind(*b.at, MW_STRING))
+        return join_strings(ip, R, a, b, err);
     return operate(ip, R, ip->op, a, b, err);
 }
 

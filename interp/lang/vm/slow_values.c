@@ -57,6 +57,12 @@ bool mw_slow_get_entry_2(MwInstruction *ip, MwValue *R, MwError *err)
     return mw_slow_get_entry(ip, R, err);
 }
 
+static bool is_cut_from_replaced(const MwInstruction *ip, const MwValue *R)
+{
+    return mw_has_kind(R[ip->c], MW_RANGE) && mw_is_worth_resizing(R[ip->b]) &&
+           mw_operand_is_replaced(ip, R, ip->flags & MW_TAKE_B);
+}
+
 bool mw_slow_get_entry(MwInstruction *ip, MwValue *R, MwError *err)
 {
     if ((ip->flags & MW_TO_CHANGE) && mw_has_kind(R[ip->b], MW_HANDLE))
@@ -64,9 +70,12 @@ bool mw_slow_get_entry(MwInstruction *ip, MwValue *R, MwError *err)
     if (!ip->flags && ip->opcode != OP_GET_ENTRY_K && ip->op == 1 &&
         !mw_has_kind(R[ip->b], MW_HANDLE))
         return put(ip, R, mw_index(R[ip->b], &R[ip->c], 1, err));
+    bool replaced = ip->opcode != OP_GET_ENTRY_K && ip->op == 1 && is_cut_from_replaced(ip, R);
     MwValue parts[3];
     size_t count = read_place(ip, R, parts);
-    MwValue result = mw_index(parts[0], parts + 1, count, err);
+    MwValue result = replaced ? mw_slice_in_place(parts[0], parts[1]) : MW_UNDEFINED;
+    if (mw_is(result, MW_UNDEFINED))
+        result = mw_index(parts[0], parts + 1, count, err);
     release_all(parts, 3);
     return put(ip, R, result);
 }
@@ -189,7 +198,9 @@ bool mw_slow_build(MwInstruction *ip, MwValue *R, MwError *err)
 {
     const MwArray *list = ip->flags & MW_SPREAD ? mw_as_array(R[ip->b]) : NULL;
     MwValue result = list ? ip->builder(list->items, list->count, err)
-                          : ip->builder(&R[ip->b], (size_t)ip->c, err);
+                          : join_onto_first(ip->builder, ip, R, err);
+    if (mw_is(result, MW_UNDEFINED))
+        result = ip->builder(&R[ip->b], (size_t)ip->c, err);
     mw_registers_clear(&R[ip->b], ip->c);
     return put(ip, R, result);
 }
