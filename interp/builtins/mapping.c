@@ -4,7 +4,8 @@
 #include "core/base/memory.h"
 #include "interp/builtins/items.h"
 #include "interp/lang/builders.h"
-#include "interp/lang/concat.h"
+#include "interp/lang/eager.h"
+#include "interp/lang/native.h"
 #include "interp/lang/vm/lifted.h"
 
 /* Calls f on the items that the collections have at each place, until one of them ends. The
@@ -142,38 +143,83 @@ static MwValue empty_reduction(MwValue op, MwError *err)
     return mw_raise_hint(err, "give the value to start from, as in init=0");
 }
 
+/* op(total, x), taking both. Strings are joined onto a total that nothing else holds. */
+MW_INLINE MwValue combine(MwValue op, MwOp operation, MwValue total, MwValue x, MwError *err)
+{
+    MwValue result =
+        operation == MW_OP_COUNT ? MW_UNDEFINED : mw_scalar_result(operation, total, x);
+    if (!mw_is(result, MW_UNDEFINED))
+        return result;
+    if (operation == MW_MULTIPLY && mw_has_kind(total, MW_STRING) && mw_has_kind(x, MW_STRING))
+        return mw_arithmetic(operation, total, x, false, false, err);
+    result = mw_call(op, (MwValue[]){total, x}, 2, err);
+    mw_release(total);
+    mw_release(x);
+    return result;
+}
+
 /* Folds from the left, after f unless that is nothing. Each partial result goes to `steps`, unless
  * that is NULL. With no items and no `init` it gives MW_UNDEFINED. */
 static MwValue fold(MwValue f, MwValue op, MwValue xs, MwValue init, MwArray *steps, MwError *err)
 {
     MwValue total = mw_is_nothing(init) ? MW_UNDEFINED : mw_retain(init);
     MwCursor cursor = mw_cursor_start(xs);
+    MwOp operation = mw_has_kind(op, MW_NATIVE) ? mw_native_operator(op) : MW_OP_COUNT;
     for (MwValue x; !mw_failed(total) && mw_cursor_next(&cursor, &x, err); mw_release(x)) {
-        MwValue both[] = {total, mw_is_nothing(f) ? mw_retain(x) : mw_call(f, &x, 1, err)};
-        bool alone = mw_is(total, MW_UNDEFINED) || mw_failed(both[1]);
-        total = alone ? mw_retain(both[1]) : mw_call(op, both, 2, err);
-        mw_release(both[0]);
-        mw_release(both[1]);
+        MwValue y = mw_is_nothing(f) ? mw_retain(x) : mw_call(f, &x, 1, err);
+        if (mw_failed(y))
+            mw_release(total);
+        total =
+            mw_is(total, MW_UNDEFINED) || mw_failed(y) ? y : combine(op, operation, total, y, err);
         if (steps)
             total = mw_result_if(mw_array_push(steps, mw_retain(total), err), total);
     }
     return mw_result_if(mw_cursor_finish(&cursor), total);
 }
 
+/* Takes a block. An array that others hold is copied, since f or a generator may yet change it. */
+static bool keep_block(MwArray *blocks, MwValue block, MwError *err)
+{
+    bool may_change = mw_kind(block) <= MW_SPARSE && mw_as_object(block)->owners > 1;
+    bool ok = mw_array_push(blocks, may_change ? mw_copy(block, err) : mw_retain(block), err);
+    mw_release(block);
+    return ok;
+}
+
+/* A fold by vcat or hcat. Joining two at a time would copy the first blocks again and again. */
+static MwValue join_all(MwValue f, MwValue op, MwValue xs, MwValue init, MwError *err)
+{
+    MwArray *blocks = mw_list_new(0, err);
+    bool ok = blocks && (mw_is_nothing(init) || keep_block(blocks, mw_retain(init), err));
+    MwCursor cursor = mw_cursor_start(xs);
+    for (MwValue x; ok && mw_cursor_next(&cursor, &x, err); mw_release(x))
+        ok = keep_block(blocks, mw_is_nothing(f) ? mw_retain(x) : mw_call(f, &x, 1, err), err);
+    MwValue whole = !mw_cursor_finish(&cursor) || !ok ? MW_FAILED
+                    : blocks->count > 1 ? mw_native_builder(op)(blocks->items, blocks->count, err)
+                    : blocks->count     ? mw_retain(blocks->items[0])
+                                        : MW_UNDEFINED;
+    mw_release(mw_value(blocks));
+    return whole;
+}
+
+static bool joins_blocks(MwValue op)
+{
+    MwBuilder *builder = mw_has_kind(op, MW_NATIVE) ? mw_native_builder(op) : NULL;
+    return builder == mw_build_down || builder == mw_build_across;
+}
+
 static MwValue call_mapreduce(const MwValue *args, MwError *err)
 {
-    MwValue total = fold(args[0], args[1], args[2], args[3], NULL, err);
+    MwValue total = joins_blocks(args[1]) ? join_all(args[0], args[1], args[2], args[3], err)
+                                          : fold(args[0], args[1], args[2], args[3], NULL, err);
     return mw_is(total, MW_UNDEFINED) ? empty_reduction(args[1], err) : total;
 }
 
 static MwValue call_reduce(const MwValue *args, MwError *err)
 {
-    /* Joining blocks two at a time would copy the first ones again and again. */
-    bool down = is_builtin(args[0], "vcat");
-    if ((down || is_builtin(args[0], "hcat")) && mw_is_nothing(args[2]) &&
-        mw_has_kind(args[1], MW_LIST)) {
+    if (joins_blocks(args[0]) && mw_is_nothing(args[2]) && mw_has_kind(args[1], MW_LIST)) {
         const MwArray *blocks = mw_as_array(args[1]);
-        return (down ? mw_concat_down : mw_concat_across)(blocks->items, blocks->count, err);
+        return mw_native_builder(args[0])(blocks->items, blocks->count, err);
     }
     return call_mapreduce((MwValue[]){MW_NIL, args[0], args[1], args[2]}, err);
 }
