@@ -30,8 +30,10 @@ typedef struct {
 typedef struct {
     size_t count;
     Step steps[MW_FORMULA_TERMS];
-    double nanoseconds; /* For one entry, roughly. */
-    MwReduction *fold;  /* Or NULL. */
+    double nanoseconds;      /* For one entry, roughly. */
+    MwReduction *fold;       /* Or NULL. */
+    MwReduction *first_fold; /* That of each block, on these two operands. */
+    Operand folded[2];
 } Plan;
 
 /* The first entry whose result would be complex. */
@@ -110,7 +112,8 @@ static double compute(const Plan *plan, size_t start, size_t end, Refusal *refus
             }
         }
         if (plan->fold)
-            folds[count++] = plan->fold(scratch[0], scratch[0], 0, n);
+            folds[count++] = plan->first_fold(locate(&plan->folded[0], start, scratch),
+                                              locate(&plan->folded[1], start, scratch), 0, n);
     }
     return count ? plan->fold(folds, folds, 0, count) : NAN;
 }
@@ -161,6 +164,14 @@ bool mw_formula_fold(const MwFormula *formula, MwReduction *fold, size_t n, doub
 {
     Plan plan;
     make_plan(&plan, formula, n, (Operand){NULL, RUN, 0});
+    const Step last = plan.count ? plan.steps[plan.count - 1] : (Step){0};
+    /* Products that are only summed need not be written. */
+    bool fused = fold == mw_vector.sum && last.op == MW_MULTIPLY && last.a.spacing == RUN &&
+                 last.b.spacing == RUN;
     plan.fold = fold;
+    plan.first_fold = fused ? mw_vector.sum_products : fold;
+    plan.folded[0] = fused ? last.a : last.out;
+    plan.folded[1] = fused ? last.b : last.out;
+    plan.count -= fused;
     return follow(&plan, n, result, err);
 }

@@ -15,10 +15,12 @@ typedef double MwReduction(const double *x, const double *y, double c, size_t n)
 /* One thread's loops, for the functions below. */
 typedef struct {
     MwReduction *sum, *dot;
-    MwReduction *sum_abs;     /* Σ |x| */
-    MwReduction *sum_squares; /* Σ (x − c)² */
-    MwReduction *sum_scaled;  /* Σ (c x)² */
-    MwReduction *sum_zeroed;  /* Σ 0 x, which is zero unless an entry is NaN or infinite. */
+    MwReduction *sum_abs;      /* Σ |x| */
+    MwReduction *sum_squares;  /* Σ (x − c)² */
+    MwReduction *sum_gaps;     /* Σ (x − y)² */
+    MwReduction *sum_products; /* Σ x y, to the last bit the sum of the stored products. */
+    MwReduction *sum_scaled;   /* Σ (c x)² */
+    MwReduction *sum_zeroed;   /* Σ 0 x, which is zero unless an entry is NaN or infinite. */
     MwReduction *min, *max, *max_abs;
     size_t (*find)(const double *x, double wanted, size_t n);
     void (*axpy)(double *y, double a, const double *x, size_t n);

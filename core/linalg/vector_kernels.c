@@ -4,7 +4,7 @@
 
 enum { WAYS = 4, STEP = WAYS * MW_LANES };
 
-typedef enum { SUM, DOT, SUM_ABS, SUM_SQUARES, SUM_SCALED, SUM_ZEROED } Sum;
+typedef enum { SUM, DOT, SUM_PRODUCTS, SUM_GAPS, SUM_ABS, SUM_SQUARES, SUM_SCALED, SUM_ZEROED } Sum;
 
 MW_INLINE MwLanes add_term(Sum kind, MwLanes sum, MwLanes x, MwLanes y, MwLanes c)
 {
@@ -13,6 +13,10 @@ MW_INLINE MwLanes add_term(Sum kind, MwLanes sum, MwLanes x, MwLanes y, MwLanes 
         return sum + x;
     case DOT:
         return mw_lanes_madd(x, y, sum);
+    case SUM_PRODUCTS:
+        return sum + x * y;
+    case SUM_GAPS:
+        return mw_lanes_madd(x - y, x - y, sum);
     case SUM_ABS:
         return sum + mw_lanes_abs(x);
     case SUM_SQUARES:
@@ -38,8 +42,7 @@ MW_INLINE double add_terms(Sum kind, const double *x, const double *y, double c,
     if (i < n) {
         double padding = kind == SUM_SQUARES ? c : 0;
         MwLanes last = mw_lanes_load_first(x + i, n - i, isfinite(padding) ? padding : 0);
-        sums[1] = add_term(kind, sums[1], last,
-                           kind == DOT ? mw_lanes_load_first(y + i, n - i, 0) : last, cs);
+        sums[1] = add_term(kind, sums[1], last, mw_lanes_load_first(y + i, n - i, 0), cs);
     }
     return mw_lanes_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
@@ -109,6 +112,8 @@ MW_INLINE double find_extreme(Extreme kind, const double *x, size_t n)
 
 REDUCTION(sum, add_terms(SUM, x, x, 0, n))
 REDUCTION(dot, add_terms(DOT, x, y, 0, n))
+REDUCTION(sum_products, add_terms(SUM_PRODUCTS, x, y, 0, n))
+REDUCTION(sum_gaps, add_terms(SUM_GAPS, x, y, 0, n))
 REDUCTION(sum_abs, add_terms(SUM_ABS, x, x, 0, n))
 REDUCTION(sum_squares, add_terms(SUM_SQUARES, x, x, c, n))
 REDUCTION(sum_scaled, add_terms(SUM_SCALED, x, x, c, n))
@@ -131,6 +136,7 @@ static void scale(double *y, double a, const double *x, size_t n)
         y[i] = a * x[i];
 }
 
-MW_KERNELS(MwVectorKernels, mw_vector, .sum = sum, .dot = dot, .sum_abs = sum_abs,
-           .sum_squares = sum_squares, .sum_scaled = sum_scaled, .sum_zeroed = sum_zeroed,
-           .min = min, .max = max, .max_abs = max_abs, .find = find, .axpy = axpy, .scale = scale);
+MW_KERNELS(MwVectorKernels, mw_vector, .sum = sum, .dot = dot, .sum_products = sum_products,
+           .sum_gaps = sum_gaps, .sum_abs = sum_abs, .sum_squares = sum_squares,
+           .sum_scaled = sum_scaled, .sum_zeroed = sum_zeroed, .min = min, .max = max,
+           .max_abs = max_abs, .find = find, .axpy = axpy, .scale = scale);

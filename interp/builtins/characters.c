@@ -179,9 +179,11 @@ static MwValue call_isletter(const MwValue *args, MW_UNUSED MwError *err)
     return all_are(args[0], is_letter);
 }
 
-static MwValue call_isspace(const MwValue *args, MW_UNUSED MwError *err)
+static MwValue call_isspace(const MwValue *args, MwError *err)
 {
-    return all_are(args[0], mw_character_is_space);
+    MwSpan s = mw_substring_of(args[0]);
+    bool blank = s.length && !mw_substring_trim(s, NULL, true, false).length;
+    return mw_interrupt_check(err) ? mw_boolean(blank) : MW_FAILED;
 }
 
 static const MwBuiltin builtins[] = {

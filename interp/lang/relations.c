@@ -37,6 +37,11 @@ static Walk deeper(Walk walk)
 
 static MwValue equal(MwValue a, MwValue b, Walk walk, MwError *err);
 
+MW_INLINE bool is_string(MwValue value, const MwString *string)
+{
+    return mw_has_kind(value, MW_STRING) && mw_string_equal(mw_as_string(value), string);
+}
+
 bool mw_entries_equal(const double *x, const double *y, size_t n, bool nan_is_equal)
 {
     for (size_t i = 0; (i += mw_pick.first_unequal(x + i, y + i, n - i)) < n; i++)
@@ -59,7 +64,9 @@ static MwValue arrays_equal(const MwArray *a, const MwArray *b, Walk walk, MwErr
     if (x <= MW_MATRIX && y <= MW_MATRIX)
         return mw_boolean(mw_entries_equal(a->data, b->data, a->count, walk.nan_is_equal));
     for (size_t i = 0; i < a->count; i++) {
-        MwValue same = equal(mw_array_item(a, i), mw_array_item(b, i), deeper(walk), err);
+        MwValue s = mw_array_item(a, i), t = mw_array_item(b, i);
+        MwValue same = mw_has_kind(s, MW_STRING) ? mw_boolean(is_string(t, mw_as_string(s)))
+                                                 : equal(s, t, deeper(walk), err);
         if (!mw_is(same, MW_TRUE))
             return same;
         if (!mw_interrupt_check(err))
@@ -196,6 +203,20 @@ static MwValue items_near(const MwArray *a, const MwArray *b, double rtol, doubl
     return near;
 }
 
+/* The test without storing a − b; or MW_UNDEFINED where its squares leave the doubles. */
+static MwValue entries_near(const MwArray *a, const MwArray *b, double rtol, double atol)
+{
+    size_t n = a->count;
+    double squares = mw_vector_reduce(mw_vector.sum_gaps, mw_vector.sum, a->data, b->data, 0, n);
+    if (!(squares >= 0x1p-900 && squares < INFINITY))
+        return squares == 0 && atol >= 0 && mw_entries_equal(a->data, b->data, n, false)
+                   ? MW_TRUE
+                   : MW_UNDEFINED;
+    double distance = sqrt(squares);
+    return mw_boolean(distance <= atol || distance <= rtol * mw_vector_norm2(a->data, n) ||
+                      distance <= rtol * mw_vector_norm2(b->data, n));
+}
+
 static bool is_nested(MwValue value)
 {
     return mw_has_kind(value, MW_LIST) && !mw_is_list_of_scalars(value);
@@ -216,6 +237,11 @@ MwValue mw_approx(MwValue a, MwValue b, double rtol, double atol, MwError *err)
     if (stored && (is_nested(a) || is_nested(b)))
         return items_near(mw_as_array(a), mw_as_array(b), rtol, atol, err);
 
+    MwValue plain = mw_is_dense(a) && mw_is_dense(b)
+                        ? entries_near(mw_as_array(a), mw_as_array(b), rtol, atol)
+                        : MW_UNDEFINED;
+    if (!mw_is(plain, MW_UNDEFINED))
+        return plain;
     MwValue distance = take_norm(mw_operate(MW_SUBTRACT, a, b, err), err);
     MwValue x = mw_failed(distance) ? distance : take_norm(mw_retain(a), err);
     MwValue y = mw_failed(x) ? x : take_norm(mw_retain(b), err);
@@ -251,6 +277,14 @@ static bool sparse_holds(const MwSparse *a, double x)
            (!isnan(x) && mw_vector.find(a->value, x, count) < count);
 }
 
+static MwValue list_holds(const MwArray *list, const MwString *string, MwError *err)
+{
+    for (size_t i = 0; i < list->count && !mw_interrupted; i++)
+        if (is_string(list->items[i], string))
+            return MW_TRUE;
+    return mw_interrupt_check(err) ? MW_FALSE : MW_FAILED;
+}
+
 MwValue mw_contains(MwValue xs, MwValue x, MwError *err)
 {
     if (mw_has_kind(xs, MW_RANGE))
@@ -261,6 +295,8 @@ MwValue mw_contains(MwValue xs, MwValue x, MwError *err)
                           mw_vector.find(array->data, mw_as_scalar(x), array->count) <
                               array->count);
     }
+    if (mw_has_kind(x, MW_STRING) && mw_has_kind(xs, MW_LIST))
+        return list_holds(mw_as_array(xs), mw_as_string(x), err);
     if (mw_has_kind(x, MW_STRING) && mw_has_kind(xs, MW_RECORD))
         return mw_boolean(
             !mw_is(mw_record_lookup(mw_record_as_is(xs), mw_as_string(x)), MW_UNDEFINED));

@@ -300,12 +300,6 @@ uint32_t mw_string_hash(MwString *string)
     return string->hash;
 }
 
-bool mw_string_equal(const MwString *a, const MwString *b)
-{
-    return a == b || (a->length == b->length && a->bytes[0] == b->bytes[0] &&
-                      memcmp(a->bytes, b->bytes, a->length) == 0);
-}
-
 int mw_string_compare(const MwString *a, const MwString *b)
 {
     size_t shared = mw_size_min(a->length, b->length);

@@ -65,7 +65,15 @@ size_t mw_string_offset(const MwString *string, size_t character);
 
 /* Never zero. */
 uint32_t mw_string_hash(MwString *string);
-bool mw_string_equal(const MwString *a, const MwString *b);
+
+/* Words of one length mostly differ at an end, which spares the call. */
+MW_INLINE bool mw_string_equal(const MwString *a, const MwString *b)
+{
+    size_t n = a->length;
+    return a == b || (n == b->length &&
+                      (!n || (a->bytes[n - 1] == b->bytes[n - 1] && a->bytes[0] == b->bytes[0] &&
+                              memcmp(a->bytes, b->bytes, n) == 0)));
+}
 
 /* Negative, zero or positive, in the order of code points. */
 int mw_string_compare(const MwString *a, const MwString *b);
