@@ -33,15 +33,12 @@ static size_t *front_room(double *buffer)
     return (size_t *)mw_buffer_header(buffer) - 1;
 }
 
-/* Moves the start of a large buffer within its block. */
+/* Moves the start of a large buffer, which is not shared, within its block. */
 static double *slide(double *buffer, ptrdiff_t by)
 {
-    struct {
-        size_t front_room;
-        MwBufferHeader header;
-    } moved = {*front_room(buffer) + by, *mw_buffer_header(buffer)};
-    moved.header.capacity -= by;
-    memcpy(front_room(buffer + by), &moved, sizeof moved);
+    size_t room = *front_room(buffer), capacity = mw_buffer_header(buffer)->capacity;
+    *front_room(buffer + by) = room + by;
+    *mw_buffer_header(buffer + by) = (MwBufferHeader){.capacity = capacity - by, .owners = 1};
     return buffer + by;
 }
 

@@ -17,9 +17,11 @@
 #if MW_LANES == 8
 #define Sleef_floord8_avx512f(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_INF)
 #define Sleef_ceild8_avx512f(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_POS_INF)
+#define Sleef_truncd8_avx512f(x) _mm512_roundscale_pd(x, _MM_FROUND_TO_ZERO)
 #elif MW_LANES == 4
 #define Sleef_floord4_avx2 _mm256_floor_pd
 #define Sleef_ceild4_avx2 _mm256_ceil_pd
+#define Sleef_truncd4_avx2(x) _mm256_round_pd(x, _MM_FROUND_TO_ZERO)
 #endif
 
 /* An operand is either a run, with stride 1, or one number, with stride 0. */

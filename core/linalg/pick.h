@@ -20,6 +20,9 @@ typedef struct {
                    const double *b, size_t b_stride, size_t n);
 
     void (*fill)(double *out, double x, size_t n);
+
+    /* The entries of x in the opposite order, bit for bit. `out` may be x. */
+    void (*reverse)(double *out, const double *x, size_t n);
 } MwPickKernels;
 
 extern MwPickKernels mw_pick;

@@ -76,5 +76,29 @@ static void fill(double *out, double x, size_t n)
         out[i] = x;
 }
 
+MW_INLINE MwLanes reversed(MwLanes x)
+{
+    MwLanes y;
+#pragma GCC unroll 8
+    for (size_t k = 0; k < MW_LANES; k++)
+        y[k] = x[MW_LANES - 1 - k];
+    return y;
+}
+
+static void reverse(double *out, const double *x, size_t n)
+{
+    size_t i = 0, j = n;
+    for (; j - i >= 2 * MW_LANES; i += MW_LANES, j -= MW_LANES) {
+        MwLanes front = mw_lanes_load(x + i), back = mw_lanes_load(x + j - MW_LANES);
+        mw_lanes_store(out + i, reversed(back));
+        mw_lanes_store(out + j - MW_LANES, reversed(front));
+    }
+    for (; i < j; i++, j--) {
+        double front = x[i], back = x[j - 1];
+        out[i] = back;
+        out[j - 1] = front;
+    }
+}
+
 MW_KERNELS(MwPickKernels, mw_pick, .first_unequal = first_unequal, .first_above = first_above,
-           .read_places = read_places, .choose = choose, .fill = fill);
+           .read_places = read_places, .choose = choose, .fill = fill, .reverse = reverse);

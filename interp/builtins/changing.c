@@ -6,6 +6,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/number.h"
+#include "core/linalg/pick.h"
 #include "interp/builtins/items.h"
 #include "interp/lang/selection.h"
 
@@ -34,12 +35,14 @@ static bool open_up(MwArray *array, MwError *err)
 }
 
 /* Those that may add items leave the copying of shared entries to the growing. */
-static bool open_to_grow(MwValue x, MwError *err)
+MW_INLINE bool open_to_grow(MwValue x, MwError *err)
 {
+    if (MW_LIKELY(mw_has_kind(x, MW_VECTOR) || mw_has_kind(x, MW_LIST)))
+        return true;
     return is_column(x) ? mw_range_expand(mw_as_array(x), err) : not_resizable(x, err);
 }
 
-static bool open_column(MwValue x, MwError *err)
+MW_INLINE bool open_column(MwValue x, MwError *err)
 {
     return open_to_grow(x, err) && mw_array_own(mw_as_array(x), err);
 }
@@ -206,7 +209,7 @@ static MwValue take_out(MwArray *array, size_t place)
     return item;
 }
 
-static bool open_to_pop(MwValue v, MwError *err)
+MW_INLINE bool open_to_pop(MwValue v, MwError *err)
 {
     if (!open_column(v, err))
         return false;
@@ -362,10 +365,16 @@ static MwValue call_reverse(const MwValue *args, MwError *err)
         return mw_raise(err, "reverse! needs a dense array or a list, but got %s",
                         MW_DESCRIBE(args[0]));
     MwArray *array = mw_as_array(args[0]);
-    if (!open_up(array, err))
+    if (!mw_range_expand(array, err))
         return MW_FAILED;
-    for (size_t i = 0; i < array->count / 2; i++)
-        swap(&array->items[i], &array->items[array->count - 1 - i]);
+    double *from = array->data;
+    double *to =
+        mw_buffer_is_shared(from) ? mw_buffer_new(array->count, err) : mw_buffer_share(from);
+    if (!to)
+        return MW_FAILED;
+    mw_pick.reverse(to, from, array->count);
+    array->data = to;
+    mw_buffer_release(from);
     return mw_retain(args[0]);
 }
 

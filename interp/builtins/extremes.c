@@ -39,7 +39,7 @@ typedef struct {
     size_t place;
 } Best;
 
-static bool beats(MwValue score, MwValue best, Side side, bool *better, MwError *err)
+MW_INLINE bool beats(MwValue score, MwValue best, Side side, bool *better, MwError *err)
 {
     if (mw_is_scalar(score) && mw_is_scalar(best)) {
         double x = side * mw_as_scalar(score), y = side * mw_as_scalar(best);
@@ -52,7 +52,7 @@ static bool beats(MwValue score, MwValue best, Side side, bool *better, MwError 
     return ok;
 }
 
-static void best_release(Best best)
+MW_INLINE void best_release(Best best)
 {
     mw_release(best.item);
     mw_release(best.score);
@@ -98,6 +98,19 @@ static Best search_sparse(Side side, MwValue sparse)
     return (Best){item, item, stored ? a->row[k] + j * a->rows : first_gap(a)};
 }
 
+/* To the kernels any item but a number is a NaN, and wins. */
+static bool search_numbers(Side side, MwValue xs, Best *best)
+{
+    const MwArray *list = mw_array_as_is(xs);
+    if (!mw_has_kind(xs, MW_LIST) || !list->count || !mw_is_number(list->items[0]))
+        return false;
+    size_t place = place_in(list->data, list->count, side);
+    if (isnan(list->data[place]))
+        return false;
+    *best = (Best){list->items[place], list->items[place], place};
+    return true;
+}
+
 /* Release the result after success. */
 static bool search(Side side, MwValue f, MwValue xs, Best *best, MwError *err)
 {
@@ -114,7 +127,8 @@ static bool search(Side side, MwValue f, MwValue xs, Best *best, MwError *err)
         else if (side * mw_range_entry(xs, n - 1) > side * mw_range_entry(xs, 0))
             best->place = n - 1;
         best->item = best->score = mw_array_item(array, best->place);
-    } else if (!search_items(side, f, xs, best, err)) {
+    } else if (!(mw_is_nothing(f) && search_numbers(side, xs, best)) &&
+               !search_items(side, f, xs, best, err)) {
         best_release(*best);
         return false;
     }
