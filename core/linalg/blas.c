@@ -327,3 +327,36 @@ bool mw_blas_lu_solve(MwBlock lu, const int *pivots, bool transpose, MwBlock b, 
            mw_blas_triangular_solve(lu, MW_TRIANGLE_UNIT, b, err) &&
            mw_blas_triangular_solve(lu, MW_TRIANGLE_UPPER, b, err);
 }
+
+/* X ← L⁻¹, where X is the identity. The zeros above the diagonal stay, and cost nothing. */
+static bool invert_lower(MwBlock l, MwBlock x, MwError *err)
+{
+    enum { FEW = 32 };
+    size_t n = l.rows, h = half(n);
+    if (n <= FEW)
+        return mw_blas_triangular_solve(l, MW_TRIANGLE_UNIT, x, err);
+    MwBlock first = mw_block_part(x, 0, 0, h, h), corner = mw_block_part(x, h, 0, n - h, h);
+    MwBlock rest = mw_block_part(l, h, h, n - h, n - h);
+    return invert_lower(mw_block_part(l, 0, 0, h, h), first, err) &&
+           mw_blas_gemm(-1, mw_block_part(l, h, 0, n - h, h), false, first, false, 0, corner,
+                        err) &&
+           mw_blas_triangular_solve(rest, MW_TRIANGLE_UNIT, corner, err) &&
+           invert_lower(rest, mw_block_part(x, h, h, n - h, n - h), err);
+}
+
+/* A⁻¹ = U⁻¹ L⁻¹ P */
+bool mw_blas_lu_invert(MwBlock lu, const int *pivots, MwBlock x, MwError *err)
+{
+    if (!invert_lower(lu, x, err) || !mw_blas_triangular_solve(lu, MW_TRIANGLE_UPPER, x, err))
+        return false;
+    for (size_t k = lu.cols; k-- > 0 && !mw_interrupted;) {
+        double *a = x.data + k * x.stride, *b = x.data + (size_t)(pivots[k] - 1) * x.stride;
+#pragma omp simd
+        for (size_t i = 0; i < x.rows; i++) {
+            double was = a[i];
+            a[i] = b[i];
+            b[i] = was;
+        }
+    }
+    return mw_interrupt_check(err);
+}

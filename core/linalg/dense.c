@@ -6,12 +6,14 @@
 #include "core/base/number.h"
 #include "core/base/threads.h"
 #include "core/linalg/blas.h"
+#include "core/linalg/pick.h"
 #include "core/linalg/product.h"
 #include "core/linalg/transpose.h"
 #include "core/linalg/vector.h"
 
 enum {
     TILE = 128,
+    MIRRORED_WIDTH = 16,
     TINY_PRODUCT = 1024, /* Multiplications that take less time than a call to BLAS. */
 };
 
@@ -130,16 +132,33 @@ static bool is_mirrored(MwMatrix a, size_t i, size_t j, double tolerance)
            fabs(x[j] - y[i]) < tolerance * (fabs(x[j]) + sqrt(fabs(x[i])) * sqrt(fabs(y[j])));
 }
 
+/* Compares a tile with its mirror image, which is turned first so that both are read by columns. */
+static bool is_tile_mirrored(MwMatrix a, size_t top, size_t left, double tolerance)
+{
+    double entries[TILE * MIRRORED_WIDTH];
+    size_t rows = mw_size_min(TILE, a.rows - top),
+           cols = mw_size_min(MIRRORED_WIDTH, a.cols - left);
+    MwBlock image = mw_block_part(mw_block_of(a), left, top, cols, rows);
+    mw_transposing.rows(image, mw_block(entries, rows, cols), 0, cols);
+    for (size_t j = 0; j < cols; j++) {
+        const double *x = mw_matrix_column(a, left + j) + top;
+        for (size_t i = mw_pick.first_unequal(x, entries + j * rows, rows); i < rows; i++)
+            if (!is_mirrored(a, top + i, left + j, tolerance))
+                return false;
+    }
+    return true;
+}
+
 bool mw_matrix_is_symmetric(MwMatrix a, double tolerance)
 {
-    for (size_t first = 0; first < a.rows && a.rows == a.cols && !mw_interrupted; first += TILE) {
-        size_t end = mw_size_min(first + TILE, a.rows);
-        for (size_t j = 0; j < end; j++)
-            for (size_t i = first; i < end; i++)
-                if (!is_mirrored(a, i, j, tolerance))
-                    return false;
-    }
-    return a.rows == a.cols;
+    /* Most matrices that are not symmetric show it at once. */
+    if (a.rows != a.cols || (a.rows > 1 && !is_mirrored(a, 1, 0, tolerance)))
+        return false;
+    for (size_t top = 0; top < a.rows && !mw_interrupted; top += TILE)
+        for (size_t left = 0; left < mw_size_min(top + TILE, a.cols); left += MIRRORED_WIDTH)
+            if (!is_tile_mirrored(a, top, left, tolerance))
+                return false;
+    return true;
 }
 
 bool mw_matrix_refuse_entry(size_t i, size_t j, double x, MwError *err)

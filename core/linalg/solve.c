@@ -92,22 +92,25 @@ void mw_lu_free(MwLu *factors)
 }
 
 /* An equation in large units would win every pivot, and drown the others. X is not shared. */
-static bool eliminate(MwMatrix a, MwMatrix x, MwError *err)
+static bool eliminate(MwMatrix a, MwMatrix x, bool is_identity, MwError *err)
 {
     MwLu factors = {0};
     MwMatrix even = mw_matrix_share(a), units = {0};
     bool ok = mw_units_find(a, true, 1e4, &units, err) &&
               (!units.data ||
                (mw_units_apply(&even, true, units, err) && mw_units_apply(&x, true, units, err))) &&
-              mw_lu_regular(even, &factors, err) &&
-              mw_blas_lu_solve(mw_block_of(factors.lu), factors.pivots, false, mw_block_of(x), err);
+              mw_lu_regular(even, &factors, err);
+    MwBlock lu = mw_block_of(factors.lu);
+    ok = ok && (is_identity && !units.data
+                    ? mw_blas_lu_invert(lu, factors.pivots, mw_block_of(x), err)
+                    : mw_blas_lu_solve(lu, factors.pivots, false, mw_block_of(x), err));
     mw_lu_free(&factors);
     mw_matrix_release(&even);
     mw_matrix_release(&units);
     return ok;
 }
 
-static bool solve_in_place(MwMatrix a, MwMatrix x, MwError *err)
+static bool solve_in_place(MwMatrix a, MwMatrix x, bool is_identity, MwError *err)
 {
     bool upper = is_triangular(a, true), solved = false;
     if (upper || is_triangular(a, false))
@@ -115,7 +118,7 @@ static bool solve_in_place(MwMatrix a, MwMatrix x, MwError *err)
     if (a.rows >= LEAST_CHOLESKY && a.data[0] > 0 && mw_matrix_is_symmetric(a, 0) &&
         !try_cholesky(a, x, &solved, err))
         return false;
-    return solved || eliminate(a, x, err);
+    return solved || eliminate(a, x, is_identity, err);
 }
 
 bool mw_matrix_solve(MwMatrix a, MwMatrix b, MwMatrix *x, MwError *err)
@@ -123,14 +126,15 @@ bool mw_matrix_solve(MwMatrix a, MwMatrix b, MwMatrix *x, MwError *err)
     if (a.rows != a.cols)
         return mw_matrix_least_squares(a, b, x, err);
     *x = mw_matrix_share(b);
-    return mw_matrix_keep_if(
-        mw_matrix_check_finite(a, err) && mw_matrix_own(x, err) && solve_in_place(a, *x, err), x);
+    return mw_matrix_keep_if(mw_matrix_check_finite(a, err) && mw_matrix_own(x, err) &&
+                                 solve_in_place(a, *x, false, err),
+                             x);
 }
 
 bool mw_matrix_inverse(MwMatrix a, MwMatrix *inverse, MwError *err)
 {
     return mw_matrix_check_finite(a, err) && mw_matrix_identity(inverse, a.rows, a.rows, err) &&
-           mw_matrix_keep_if(solve_in_place(a, *inverse, err), inverse);
+           mw_matrix_keep_if(solve_in_place(a, *inverse, true, err), inverse);
 }
 
 bool mw_matrix_determinant(MwMatrix a, double *fraction, double *exponent, MwError *err)
