@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/span.h"
 #include "core/base/tens.h"
 #include "core/base/utf8.h"
 #include "interp/lang/print.h"
@@ -41,7 +42,7 @@ static bool next_value(Reader *reader, MwValue *value, MwError *err)
 /* Digits, or a star that takes the next value. */
 MW_INLINE bool read_amount(Reader *reader, int *amount, MwError *err)
 {
-    double x = 0;
+    int whole = 0;
     if (*reader->at == '*') {
         MwValue value;
         reader->at++;
@@ -50,15 +51,14 @@ MW_INLINE bool read_amount(Reader *reader, int *amount, MwError *err)
         if (!mw_is_number(value) || value.number != floor(value.number))
             return mw_fail(err, "a * in the format needs a whole number, but value %zu is %s",
                            reader->used, MW_DESCRIBE(value));
-        x = value.number;
+        whole = fabs(value.number) > WIDEST ? WIDEST + 1 : (int)value.number;
     } else {
-        while (*reader->at >= '0' && *reader->at <= '9')
-            x = 10 * x + (*reader->at++ - '0');
+        while (*reader->at >= '0' && *reader->at <= '9' && whole <= WIDEST)
+            whole = 10 * whole + (*reader->at++ - '0');
     }
-    if (fabs(x) > WIDEST)
-        return mw_fail(err, "a width or precision in a format is at most %d", WIDEST);
-    *amount = (int)x;
-    return true;
+    *amount = whole;
+    return whole <= WIDEST ||
+           mw_fail(err, "a width or precision in a format is at most %d", WIDEST);
 }
 
 static bool *flag_named(Conversion *c, char name)
@@ -213,74 +213,81 @@ static bool write_whole(MwText *body, const Conversion *c, double x, MwError *er
     return true;
 }
 
-static void write_run(MwText *out, char byte, size_t count)
+static char *write_run(char *to, char byte, size_t count)
 {
-    char *end = count ? mw_text_room(out, count) : NULL;
-    if (end) {
-        memset(end, byte, count);
-        mw_text_advance(out, count);
-    }
+    return count ? (char *)memset(to, byte, count) + count : to;
 }
 
 /* `sign` is a character or NUL. */
-static void write_padded(MwText *out, const Conversion *c, char sign, const char *prefix,
-                         const MwText *body, size_t characters)
+MW_INLINE void write_padded(MwText *out, const Conversion *c, char sign, const char *prefix,
+                            MwSpan body, size_t characters)
 {
-    size_t prefixed = *prefix ? strlen(prefix) : 0, used = (sign != 0) + prefixed + characters;
-    size_t missing = (size_t)c->width - mw_size_min((size_t)c->width, used);
-    write_run(out, ' ', c->left || c->zeros ? 0 : missing);
-    mw_text_add(out, &sign, sign != 0);
-    mw_text_add(out, prefix, prefixed);
-    write_run(out, '0', !c->left && c->zeros ? missing : 0);
-    mw_text_add(out, body->bytes, body->length);
-    write_run(out, ' ', c->left ? missing : 0);
+    size_t prefixed = *prefix ? strlen(prefix) : 0, marks = (sign != 0) + prefixed;
+    size_t missing = (size_t)c->width - mw_size_min((size_t)c->width, marks + characters);
+    char *to = mw_text_room(out, marks + missing + body.length);
+    if (!to)
+        return;
+    to = write_run(to, ' ', c->left || c->zeros ? 0 : missing);
+    to = write_run(to, sign, sign != 0);
+    while (*prefix)
+        *to++ = *prefix++;
+    to = write_run(to, '0', !c->left && c->zeros ? missing : 0);
+    memcpy(to, body.bytes, body.length);
+    write_run(to + body.length, ' ', c->left ? missing : 0);
+    mw_text_advance(out, marks + missing + body.length);
 }
 
-static bool write_number(MwText *out, MwText *body, Conversion c, double x, MwError *err)
+static bool write_number(MwText *out, MwText *body, Conversion *c, double x, MwError *err)
 {
-    bool whole = is_among(c.letter, "diuxXo");
+    bool whole = is_among(c->letter, "diuxXo");
     bool negative = whole ? x < -0.5 : signbit(x) && !isnan(x);
     const char *prefix = "";
-    c.zeros &= isfinite(x) && !(whole && c.precision >= 0);
+    c->zeros &= isfinite(x) && !(whole && c->precision >= 0);
     if (!isfinite(x)) {
         mw_text_number(body, fabs(x));
     } else {
         if (!whole)
-            write_real(body, &c, fabs(x));
-        else if (!write_whole(body, &c, fabs(x), err))
+            write_real(body, c, fabs(x));
+        else if (!write_whole(body, c, fabs(x), err))
             return false;
-        for (size_t i = 0; c.letter < 'a' && i < body->length; i++)
+        for (size_t i = 0; c->letter < 'a' && i < body->length; i++)
             body->bytes[i] = (char)toupper(body->bytes[i]);
-        if (c.alternate && is_among(c.letter, "xXo"))
-            prefix = c.letter == 'o' ? "0" : c.letter == 'x' ? "0x" : "0X";
+        if (c->alternate && is_among(c->letter, "xXo"))
+            prefix = c->letter == 'o' ? "0" : c->letter == 'x' ? "0x" : "0X";
     }
-    write_padded(out, &c,
-                 (char)(negative  ? '-'
-                        : c.plus  ? '+'
-                        : c.space ? ' '
-                                  : 0),
-                 prefix, body, body->length);
+    write_padded(out, c,
+                 (char)(negative   ? '-'
+                        : c->plus  ? '+'
+                        : c->space ? ' '
+                                   : 0),
+                 prefix, (MwSpan){mw_text_string(body), body->length}, body->length);
     return mw_text_check(body, err);
 }
 
 /* Widths and precisions count characters, not bytes. */
-static bool write_text(MwText *out, MwText *body, Conversion c, MwValue value, MwError *err)
+static bool write_text(MwText *out, MwText *body, Conversion *c, MwValue value, MwError *err)
 {
-    if (c.letter == 'c' && mw_is_number(value)) {
+    if (c->letter == 'c' && mw_is_number(value)) {
         char bytes[4];
         if (!(value.number >= 0 && value.number <= 0x10ffff) || value.number != floor(value.number))
             return mw_fail(err, "%%c needs a character or its code, but got %s",
                            MW_DESCRIBE(value));
         mw_text_add(body, bytes, mw_utf8_encode((int32_t)value.number, bytes));
-    } else if (!mw_print_value(body, value, err)) {
+    } else if (!mw_has_kind(value, MW_STRING) && !mw_print_value(body, value, err)) {
         return false;
     }
-    size_t most = c.precision < 0 ? SIZE_MAX : (size_t)c.precision, characters = 0, at = 0;
-    for (size_t size; at < body->length && characters < most; at += size, characters++)
-        mw_utf8_decode(body->bytes + at, body->length - at, &size);
-    body->length = at;
-    c.zeros = false;
-    write_padded(out, &c, 0, "", body, characters);
+    const MwString *string = mw_has_kind(value, MW_STRING) ? mw_as_string(value) : NULL;
+    MwSpan text = string ? (MwSpan){string->bytes, string->length}
+                         : (MwSpan){mw_text_string(body), body->length};
+    size_t characters = string ? string->characters : mw_utf8_count(text.bytes, text.length);
+    if (c->precision >= 0 && (size_t)c->precision < characters) {
+        size_t at = 0, size;
+        for (characters = 0; characters < (size_t)c->precision; at += size, characters++)
+            mw_utf8_decode(text.bytes + at, text.length - at, &size);
+        text.length = at;
+    }
+    c->zeros = false;
+    write_padded(out, c, 0, "", text, characters);
     return mw_text_check(body, err);
 }
 
@@ -292,9 +299,9 @@ static bool convert(MwText *out, MwText *body, Reader *reader, MwError *err)
         return false;
     body->length = 0;
     if (c.letter == 's' || c.letter == 'c')
-        return write_text(out, body, c, value, err);
+        return write_text(out, body, &c, value, err);
     if (mw_is_scalar(value))
-        return write_number(out, body, c, mw_as_scalar(value), err);
+        return write_number(out, body, &c, mw_as_scalar(value), err);
     mw_error_set(err, "%%%c needs a number, but value %zu is %s", c.letter, reader->used,
                  MW_DESCRIBE(value));
     if (mw_is_array(value))
@@ -308,7 +315,9 @@ bool mw_format_values(MwText *out, const MwString *format, const MwArray *values
     static MwText body;
     bool ok = true;
     while (ok && reader.at < reader.end) {
-        const char *percent = memchr(reader.at, '%', (size_t)(reader.end - reader.at));
+        const char *percent = *reader.at == '%'
+                                  ? reader.at
+                                  : memchr(reader.at, '%', (size_t)(reader.end - reader.at));
         bool doubled = percent && percent[1] == '%';
         mw_text_add(out, reader.at,
                     (size_t)((percent ? percent + doubled : reader.end) - reader.at));

@@ -169,7 +169,10 @@ static MwValue replace_in_string(MwSpan s, const Swaps *swaps, size_t most, MwEr
         if (at == NOWHERE)
             break;
         mw_text_add(&text, s.bytes + copied, at - copied);
-        if (!mw_print_value(&text, swaps->new[k], err) || !mw_interrupt_check(err)) {
+        bool is_text = mw_has_kind(swaps->new[k], MW_STRING);
+        if (is_text)
+            mw_text_add(&text, mw_chars(swaps->new[k]), mw_as_string(swaps->new[k])->length);
+        if (!(is_text || mw_print_value(&text, swaps->new[k], err)) || !mw_interrupt_check(err)) {
             mw_text_free(&text);
             return MW_FAILED;
         }
