@@ -7,6 +7,7 @@
 #include "core/base/nearest.h"
 #include "core/base/number.h"
 #include "core/linalg/entrywise.h"
+#include "core/linalg/pick.h"
 #include "core/linalg/vector.h"
 #include "core/online/rule.h"
 
@@ -56,8 +57,6 @@ static MwLearner *allocate(const MwLearner *model, MwError *err)
     return l;
 }
 
-/* Scratch vectors are written from the start too: fresh memory is slow to touch, and a round cannot
- * be cut. */
 static size_t entries_of(const MwLearner *l)
 {
     return VECTORS * stride(l->n);
@@ -146,13 +145,31 @@ static bool check_spec(const MwLearnerSpec *spec, const MwRule *rule, MwError *e
 
 static void set_prior(MwLearner *l, const double *prior)
 {
-    double largest = prior ? mw_vector_max(prior, l->n) : 1;
+    if (!prior) {
+        l->sum = (double)l->n;
+        mw_pick.fill(l->w, 1, l->n);
+        mw_pick.fill(l->log_prior, 0 - log(l->sum), l->n);
+        return;
+    }
+    double largest = mw_vector_max(prior, l->n);
     for (size_t i = 0; i < l->n; i++)
-        l->w[i] = prior ? prior[i] / largest : 1;
+        l->w[i] = prior[i] / largest;
     l->sum = mw_vector_sum(l->w, l->n);
-    if (prior)
-        mw_entrywise.run[MW_LOG][MW_RUN_RUN](l->log_prior, l->w, NULL, l->n);
+    mw_entrywise.run[MW_LOG][MW_RUN_RUN](l->log_prior, l->w, NULL, l->n);
     mw_learning.affine(l->log_prior, l->log_prior, log(l->sum), 1, l->n);
+}
+
+/* Scratch needs only its padding cleared. Yet a very long one is written from the start too: fresh
+ * memory is slow to touch, and a round cannot be cut. */
+static bool clear(MwLearner *l, MwError *err)
+{
+    enum { VERY_LONG = 1 << 21 };
+    size_t step = stride(l->n);
+    if (l->n > VERY_LONG)
+        return mw_vector_clear(l->w, entries_of(l), err);
+    for (size_t k = 1; k <= VECTORS; k++)
+        memset(l->w + k * step - LINE, 0, LINE * sizeof *l->w);
+    return mw_vector_clear(l->totals, l->n, err) && mw_vector_clear(l->memory, l->n, err);
 }
 
 MwLearner *mw_learner_new(const MwLearnerSpec *spec, MwError *err)
@@ -170,7 +187,7 @@ MwLearner *mw_learner_new(const MwLearnerSpec *spec, MwError *err)
         .eta = rule->rate ? spec->eta : NAN,
     };
     MwLearner *l = check_spec(spec, rule, err) ? allocate(&model, err) : NULL;
-    if (!l || !mw_vector_clear(l->w, entries_of(l), err))
+    if (!l || !clear(l, err))
         return MW_KEEP_IF(false, l, mw_learner_free);
     set_prior(l, spec->prior);
     if (rule->rate && l->eta == 0)
