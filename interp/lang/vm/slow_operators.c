@@ -98,7 +98,8 @@ MW_INLINE bool operate(const MwInstruction *ip, MwValue *R, MwOp op, Operand a, 
                                       : operate_otherwise(ip, R, op, a, b, err);
 }
 
-static bool join_strings(const MwInstruction *ip, MwValue *R, Operand a, Operand b, MwError *err)
+MW_NOINLINE static bool join_strings(const MwInstruction *ip, MwValue *R, Operand a, Operand b,
+                                     MwError *err)
 {
     MwValue joined =
         mw_string_append(*a.at, *b.at, mw_operand_is_replaced(ip, R, a.temporary), err);
