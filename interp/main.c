@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/interrupt.h"
+#include "core/base/memory.h"
 #include "core/base/nearest.h"
 #include "core/base/offload.h"
 #include "core/base/random.h"
@@ -306,6 +307,7 @@ static int obey(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    mw_memory_start();
     mw_console_start();
     int status = obey(argc, argv);
     MwError err;

@@ -139,6 +139,15 @@ void mw_free(void *block)
     free(block);
 }
 
+/* The GNU C library gives the system back any block that is larger than all it has freed so far,
+ * and free space of twice that. A loop of middling blocks would then touch fresh pages at every
+ * pass. Unlike mallopt, freeing one large block leaves those limits free to rise further. */
+void mw_memory_start(void)
+{
+    void *volatile untouched = malloc(8 << 20);
+    free(untouched);
+}
+
 bool mw_grow(void *array_address, size_t *capacity, size_t needed, size_t size, MwError *err)
 {
     size_t larger = mw_size_max(mw_size_max(needed, 2 * *capacity), 8);

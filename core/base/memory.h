@@ -22,6 +22,9 @@ char *mw_strndup(const char *bytes, size_t length, MwError *err);
 
 void mw_free(void *block);
 
+/* Has the C library keep freed blocks of a few megabytes. Call it once, at the start. */
+void mw_memory_start(void);
+
 /* Makes `array`, a pointer with room for `capacity` items, hold at least `needed`, by doubling. */
 #define MW_RESERVE(array, capacity, needed, err) \
     ((needed) <= (capacity) ||                   \

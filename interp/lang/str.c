@@ -19,7 +19,7 @@ typedef struct {
     Milestone at[];
 } Milestones;
 
-enum { MILE = 8, LONG_SIZE = 96, SIZED_COARSELY = 1 << 16 };
+enum { MILE = 8, LONG_SIZE = 96 };
 
 static Milestones **milestones_of(const MwString *string)
 {
@@ -42,19 +42,9 @@ static size_t size_for(size_t length)
     return (size + MW_POOL_GRAIN - 1) / MW_POOL_GRAIN * MW_POOL_GRAIN;
 }
 
-/* Rounds up to five significant bits, so that a text which is copied to grow can reuse its earlier
- * blocks. A block that is larger than any before it comes as fresh pages, which cost far more. */
-static size_t coarse_size(size_t size)
-{
-    size_t grain = (size_t)1 << (59 - __builtin_clzll(size));
-    return (size + grain - 1) & ~(grain - 1);
-}
-
 MW_INLINE MwString *allocate(size_t room, MwError *err)
 {
     size_t size = size_for(room);
-    if (MW_UNLIKELY(size > SIZED_COARSELY))
-        size = coarse_size(size);
     MwString *string = mw_pool_take(size, err);
     if (string) {
         string->object = (MwObject){.owners = 1, .kind = MW_STRING};
