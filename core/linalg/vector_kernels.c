@@ -4,6 +4,20 @@
 
 enum { WAYS = 4, STEP = WAYS * MW_LANES };
 
+/* Register k takes the entries at i + k gap, for i from 0 to `end` by `step`. */
+typedef struct {
+    size_t gap, step, end;
+} Ways;
+
+/* Each register takes a quarter of a long run that is read alone, since memory delivers several
+ * runs faster than one. */
+MW_INLINE Ways ways_for(size_t n, bool alone)
+{
+    enum { LONG = 4096 };
+    size_t part = n / STEP * MW_LANES;
+    return alone && n >= LONG ? (Ways){part, MW_LANES, part} : (Ways){MW_LANES, STEP, part * WAYS};
+}
+
 typedef enum { SUM, DOT, SUM_PRODUCTS, SUM_GAPS, SUM_ABS, SUM_SQUARES, SUM_SCALED, SUM_ZEROED } Sum;
 
 MW_INLINE MwLanes add_term(Sum kind, MwLanes sum, MwLanes x, MwLanes y, MwLanes c)
@@ -31,12 +45,13 @@ MW_INLINE MwLanes add_term(Sum kind, MwLanes sum, MwLanes x, MwLanes y, MwLanes 
 MW_INLINE double add_terms(Sum kind, const double *x, const double *y, double c, size_t n)
 {
     MwLanes sums[WAYS] = {{0}}, cs = mw_lanes_fill(c);
-    size_t i = 0;
-    for (; i + STEP <= n; i += STEP)
+    Ways ways = ways_for(n, kind != DOT && kind != SUM_PRODUCTS && kind != SUM_GAPS);
+    for (size_t i = 0; i < ways.end; i += ways.step)
 #pragma GCC unroll 4
         for (size_t k = 0; k < WAYS; k++)
-            sums[k] = add_term(kind, sums[k], mw_lanes_load(x + i + k * MW_LANES),
-                               mw_lanes_load(y + i + k * MW_LANES), cs);
+            sums[k] = add_term(kind, sums[k], mw_lanes_load(x + i + k * ways.gap),
+                               mw_lanes_load(y + i + k * ways.gap), cs);
+    size_t i = n - n % STEP;
     for (; i + MW_LANES <= n; i += MW_LANES)
         sums[0] = add_term(kind, sums[0], mw_lanes_load(x + i), mw_lanes_load(y + i), cs);
     if (i < n) {
@@ -79,15 +94,15 @@ MW_INLINE double find_extreme(Extreme kind, const double *x, size_t n)
     double result = kind == MIN ? INFINITY : kind == MAX ? -INFINITY : 0;
     MwLanes start = mw_lanes_fill(result), best[WAYS] = {start, start, start, start};
     MwLanes sums[WAYS] = {{0}};
-    size_t i = 0;
-    for (; i + STEP <= n; i += STEP)
+    Ways ways = ways_for(n, true);
+    for (size_t i = 0; i < ways.end; i += ways.step)
 #pragma GCC unroll 4
         for (size_t k = 0; k < WAYS; k++) {
-            MwLanes next = mw_lanes_load(x + i + k * MW_LANES);
+            MwLanes next = mw_lanes_load(x + i + k * ways.gap);
             best[k] = better(kind, next, best[k]);
             sums[k] += next;
         }
-    for (; i < n; i += MW_LANES) {
+    for (size_t i = n - n % STEP; i < n; i += MW_LANES) {
         MwLanes next =
             i + MW_LANES <= n ? mw_lanes_load(x + i) : mw_lanes_load_first(x + i, n - i, x[i]);
         best[0] = better(kind, next, best[0]);
