@@ -4,6 +4,8 @@
  * plays the highest η·X + ln π + E, with fresh exponential E each round. Against rewards that do
  * not depend on this round's draw, its regret is on average at most 4·Σ η + ln(1/π)/η (Kalai and
  * Vempala, 2005; with a prior and a falling η, Hutter and Poland, 2005). */
+#include <string.h>
+
 #include "core/linalg/vector.h"
 #include "core/online/rule.h"
 
@@ -34,6 +36,15 @@ static double perturbed_rate(const MwLearner *l, double t)
     return sqrt(l->log_n / ((l->tunes_itself ? 8 : 4) * t));
 }
 
+/* At least −log₂(u / 2⁶⁴), from the exponent of u as a double. */
+static double most_noise(uint64_t u)
+{
+    double top = (double)(int64_t)(u >> 11);
+    int64_t bits;
+    memcpy(&bits, &top, sizeof bits);
+    return (double)(1023 + 53 - (bits >> 52));
+}
+
 /* The noise is −ln u. A power of two below u bounds it, which spares nearly all the logarithms. */
 static void perturb(MwLearner *l)
 {
@@ -46,7 +57,7 @@ static void perturb(MwLearner *l)
     double best = scores[leader];
     for (size_t i = 0; i < l->n; i++) {
         uint64_t u = ~mw_random_bits(&random) | 1;
-        if (MW_LIKELY(scores[i] + (__builtin_clzll(u) + 1) <= best))
+        if (MW_LIKELY(scores[i] + most_noise(u) <= best))
             continue;
         double score = scores[i] - log2((double)u * 0x1p-64);
         leader = score > best ? i : leader;
