@@ -50,6 +50,22 @@ static MwValue search(MwValue f, const MwArray *items, Wanted wanted, MwError *e
     return mw_result_if(ok, found);
 }
 
+/* A string's characters are made only as far as they are tested. */
+static MwValue search_string(MwValue f, MwValue string, Wanted wanted, MwError *err)
+{
+    size_t count = mw_as_string(string)->characters;
+    bool ok = true, truth;
+    for (size_t k = 0; ok && k < count; k++) {
+        size_t i = wanted == LAST ? count - 1 - k : k;
+        MwValue c = mw_string_slice(mw_as_string(string), i, 1, err);
+        ok = !mw_failed(c) && passes(f, c, &truth, err);
+        mw_release(c);
+        if (ok && truth)
+            return index_of(string, i, err);
+    }
+    return ok ? MW_NIL : MW_FAILED;
+}
+
 static bool is_mask(MwValue xs)
 {
     return mw_is_dense(xs) && mw_as_object(xs)->boolean;
@@ -80,6 +96,8 @@ static MwValue find(MwValue f, MwValue xs, Wanted wanted, MwError *err)
     }
     if (mw_is_nothing(f) && wanted != ALL && is_mask(xs))
         return find_true(xs, wanted, err);
+    if (wanted != ALL && mw_has_kind(xs, MW_STRING))
+        return search_string(f, xs, wanted, err);
     MwValue items = mw_items_of(xs, err);
     MwValue found = mw_failed(items) ? MW_FAILED : search(f, mw_as_array(items), wanted, err);
     mw_release(items);

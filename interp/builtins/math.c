@@ -6,6 +6,7 @@
 #include "core/base/interrupt.h"
 #include "core/linalg/vector.h"
 #include "interp/builtins/dotted.h"
+#include "interp/builtins/value_set.h"
 #include "interp/lang/arithmetic.h"
 #include "interp/lang/builtin.h"
 #include "interp/lang/operations.h"
@@ -284,6 +285,13 @@ static MwValue call_in(const MwValue *args, MwError *err)
     return mw_contains(args[1], args[0], err);
 }
 
+/* in.(xs, (ys,)) */
+static MwValue dotted_in(const MwValue *args, MwError *err)
+{
+    bool lone = mw_has_kind(args[1], MW_LIST) && mw_as_array(args[1])->count == 1;
+    return lone ? mw_each_among(args[0], mw_as_array(args[1])->items[0], err) : MW_UNDEFINED;
+}
+
 #define ROUNDED "(x: number|array; digits: integer = nothing, sigdigits: integer = nothing)"
 
 static const MwBuiltin builtins[] = {
@@ -367,7 +375,7 @@ static const MwBuiltin builtins[] = {
      "Whether the distance between a and b is at most atol, or rtol times the larger of their norms. Without atol, rtol is about 1.5e-8, as for a ≈ b.",
      "isapprox(1e-20, 0, atol=1e-12)  # expect: true", call_isapprox, NULL, NULL},
     {"in(x, collection)", "Whether x is among the items, a key of a record, or a part of a string.",
-     "2 in [1, 2, 3]  # expect: true", call_in, NULL, NULL},
+     "2 in [1, 2, 3]  # expect: true", call_in, NULL, dotted_in},
     {"+(a, more...)", "The sum. An operator by itself is a function.",
      "map(+, [1, 2], [10, 20])  # expect: [11, 22]", call_ADD, NULL, NULL},
     {"-(a, b)", "The difference.", "reduce(-, [10, 1, 2])  # expect: 7", call_SUBTRACT, NULL, NULL},

@@ -60,6 +60,14 @@ static MwValue multiply(MwValue a, MwValue b, MwError *err)
     return mw_operate_on_items(MW_MULTIPLY, a, b, err);
 }
 
+/* The same for a running product, which a string may grow in. */
+static MwValue multiply_onto(MwValue product, MwValue x, MwError *err)
+{
+    return mw_has_kind(product, MW_STRING) && mw_has_kind(x, MW_STRING)
+               ? mw_string_append(product, x, mw_as_object(product)->owners == 1, err)
+               : multiply(product, x, err);
+}
+
 typedef enum { SUM, PROD, MEAN } Total;
 
 static const char *const names[] = {"sum", "prod", "mean"};
@@ -69,7 +77,7 @@ static MwValue total_items(Total kind, MwValue f, MwValue xs, MwValue init, MwEr
 {
     MwValue total = MW_FAILED, start = mw_is_nothing(init) ? MW_UNDEFINED : init;
     size_t count = 0;
-    if (!mw_fold_items(kind == PROD ? multiply : add, f, xs, start, &total, &count, err))
+    if (!mw_fold_items(kind == PROD ? multiply_onto : add, f, xs, start, &total, &count, err))
         return MW_FAILED;
     if (mw_is(total, MW_UNDEFINED) || mw_is_scalar(total))
         total = mw_number(mw_is_scalar(total) ? mw_as_scalar(total) : kind == PROD);

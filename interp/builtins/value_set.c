@@ -1,6 +1,7 @@
 #include "interp/builtins/value_set.h"
 
 #include "core/base/interrupt.h"
+#include "interp/builtins/items.h"
 #include "interp/lang/array.h"
 #include "interp/lang/operations.h"
 #include "interp/lang/relations.h"
@@ -202,4 +203,43 @@ void mw_value_set_free(MwValueSet *set)
     mw_hash_free(&set->index);
     mw_buffer_release((double *)set->numbers.hashes);
     *set = (MwValueSet){0};
+}
+
+/* For these a set agrees with ==. */
+static bool is_simple(MwValue x)
+{
+    return mw_has_kind(x, MW_STRING) || (mw_is_scalar(x) && !isnan(mw_as_scalar(x)));
+}
+
+static MwValue is_among(MwValue x, MwValue ys, const MwValueSet *simple, MwError *err)
+{
+    bool found;
+    if (!mw_interrupt_check(err))
+        return MW_FAILED;
+    if (!is_simple(x))
+        return mw_member(x, ys, err);
+    return mw_value_set_has(simple, x, &found, err) ? mw_boolean(found) : MW_FAILED;
+}
+
+MwValue mw_each_among(MwValue xs, MwValue ys, MwError *err)
+{
+    enum { FEW = 64 };
+    if (!mw_is_array(xs) || !(mw_is_dense(ys) || mw_has_kind(ys, MW_LIST)))
+        return MW_UNDEFINED;
+    const MwArray *wanted = mw_as_array(xs), *given = mw_as_array(ys);
+    if (wanted->count < FEW || given->count < FEW)
+        return MW_UNDEFINED;
+    MwValueSet simple = {.expected = given->count};
+    MwArray *answers = mw_array_new(MW_VECTOR, 0, 1, err);
+    bool ok = answers && mw_array_reserve(answers, wanted->count, err), seen;
+    for (size_t i = 0; ok && i < given->count; i++) {
+        MwValue y = mw_array_item(given, i);
+        ok = mw_interrupt_check(err) && (!is_simple(y) || mw_value_set_add(&simple, y, &seen, err));
+    }
+    for (size_t i = 0; ok && i < wanted->count; i++)
+        ok = mw_array_push(answers, is_among(mw_array_item(wanted, i), ys, &simple, err), err);
+    mw_value_set_free(&simple);
+    if (ok)
+        mw_array_take_shape(answers, mw_layout_of(xs));
+    return mw_result_if(ok, mw_value(answers));
 }

@@ -35,4 +35,8 @@ void mw_value_set_free(MwValueSet *set);
 /* Whether two values are the same in this sense. */
 bool mw_value_same(MwValue a, MwValue b, bool *same, MwError *err);
 
+/* Whether each of xs is in ys, by a set of ys. It gives MW_UNDEFINED unless both are arrays or
+ * lists that are long enough to gain. */
+MwValue mw_each_among(MwValue xs, MwValue ys, MwError *err);
+
 #endif

@@ -140,6 +140,17 @@ bool mw_array_extend(MwArray *array, const MwArray *items, MwError *err)
     size_t count = items->count;
     if (array->object.kind == MW_LIST && items->object.kind == MW_LIST)
         return extend_list(array, items, err);
+    if (array->object.kind == MW_LIST && items->object.kind <= MW_MATRIX) {
+        if (!mw_array_reserve(array, count, err))
+            return false;
+        MwValue *to = array->items + array->count;
+        for (size_t i = 0; i < count && !mw_interrupted; i++)
+            to[i] = mw_dense_item(items, i);
+        if (!mw_interrupt_check(err))
+            return false;
+        array->rows = array->count += count;
+        return true;
+    }
     if (count && array->object.kind == MW_VECTOR && items->object.kind <= MW_MATRIX) {
         if (!mw_array_reserve(array, count, err))
             return false;

@@ -44,7 +44,8 @@ typedef struct {
     const char *(*choice)(const char *keyword, size_t i);
 
     /* f.(args) at once, where the positional arguments are scalars and dense arrays of one shape,
-     * with an array among them. MW_UNDEFINED leaves it to be done item by item. Optional. */
+     * with an array among them; or any values, if the signature names no kinds. MW_UNDEFINED leaves
+     * it to be done item by item. Optional. */
     MwValue (*dotted)(const MwValue *args, MwError *err);
 } MwBuiltin;
 

@@ -512,11 +512,22 @@ static MwValue call_at_once(const MwSignature *s, Call call, MwError *err)
     return result;
 }
 
+static bool takes_anything(const MwSignature *s, size_t count)
+{
+    bool plain = count == s->count;
+    for (size_t i = 0; plain && i < count; i++)
+        plain = s->parameters[i].plain == UINT32_MAX;
+    return plain;
+}
+
 MwValue mw_native_call_dotted(MwValue value, const MwValue *args, size_t count,
                               const MwRecord *keywords, MwError *err)
 {
     const Native *native = (Native *)mw_as_object(value);
     Call call = {args, count, keywords};
+    if (native->signatures->builtin->dotted && !keywords &&
+        takes_anything(native->signatures, count))
+        return native->signatures->builtin->dotted(args, err);
     bool sparse = false, whole = count > 1 && is_lone_vector(args[0]);
     for (size_t i = whole; i < count; i++) {
         if (!mw_is_scalar(args[i]) &&

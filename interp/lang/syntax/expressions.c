@@ -297,6 +297,13 @@ static bool is_product(const MwNode *node)
     return node->kind == N_OPERATE && node->op == MW_MULTIPLY && !node->dotted;
 }
 
+static bool is_text(const MwNode *node)
+{
+    return node->kind == N_STRING || mw_node_builds(node, mw_build_text) ||
+           (node->kind == N_CALL && !node->dotted && node->first->kind == N_NAME &&
+            strcmp(node->first->text, "string") == 0);
+}
+
 static bool is_spelt_alike(const MwParser *p, MwSourceSpan a, MwSourceSpan b)
 {
     return a.end - a.start == b.end - b.start &&
@@ -310,7 +317,7 @@ static MwNode *group_appended(MwParser *p, const MwNode *target, MwNode *product
     MwNode *first = product, *parent = NULL;
     bool has_text = false;
     for (; is_product(first); first = first->first) {
-        has_text |= first->last->kind == N_STRING || mw_node_builds(first->last, mw_build_text);
+        has_text |= is_text(first->last);
         if (!is_product(first->first))
             break;
         parent = first;
