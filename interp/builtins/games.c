@@ -222,8 +222,21 @@ static double expected_reward(Match *match, MwPlayer player)
                          mw_game_action_count(match->game, player));
 }
 
+static MwValue pure_payoff(const MwValue *args, MwError *err)
+{
+    MwGame *game = mw_game_of(args[0], err);
+    size_t i, j;
+    bool ok = game && find_action(game, MW_ROW_PLAYER, args[1], &i, err) &&
+              find_action(game, MW_COLUMN_PLAYER, args[2], &j, err);
+    MwValue payoff = ok ? mw_number(mw_game_entry(game, MW_ROW_PLAYER, i, j) + 0.0) : MW_FAILED;
+    mw_game_release(game);
+    return payoff;
+}
+
 static MwValue call_payoff(const MwValue *args, MwError *err)
 {
+    if (!mw_is_dense(args[1]) && !mw_is_dense(args[2]))
+        return pure_payoff(args, err);
     Match match;
     bool ok = begin_match(&match, args, err);
     return end_match(&match, ok, ok ? expected_reward(&match, MW_ROW_PLAYER) : 0);
