@@ -143,9 +143,12 @@ static MwValue call_reverse(const MwValue *args, MwError *err)
         uint64_t word = UINT64_MAX;
         char *end = reversed->bytes + length - at;
         if (at + sizeof word <= length)
-            memcpy(&word, s->bytes + at, size = sizeof word);
-        if (!(word & UINT64_MAX / 0xff * 0x80)) {
+            memcpy(&word, s->bytes + at, sizeof word);
+        /* All eight bytes are written, but only those before the first wide character count. */
+        uint64_t wide = word & UINT64_MAX / 0xff * 0x80;
+        if (!(wide & 0x80)) {
             memcpy(end - sizeof word, &(uint64_t){__builtin_bswap64(word)}, sizeof word);
+            size = wide ? (size_t)__builtin_ctzll(wide) / 8 : sizeof word;
             continue;
         }
         if (!mw_interrupt_check(err))
