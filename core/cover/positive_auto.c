@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "core/cover/positive_core.h"
 #include "core/cover/positive_repair.h"
+#include "core/cover/positive_rival.h"
 #include "core/lp/columns.h"
 #include "core/lp/pdhg.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     bool dense;      /* Then the core is shifted. */
     double core_gap; /* The gap when the core was made. */
     size_t steps, next_review;
+    MwPositiveRival rival;
 
     /* Scratch: three vectors as long as the longer side, one by row, and marks for both. */
     double *z, *trial, *loads, *prices;
@@ -54,6 +56,7 @@ static void release(void *state)
     mw_sparse_release(s->matrix);
     mw_core_release(s->core);
     mw_pdhg_free(s->pdhg);
+    mw_positive_rival_clear(&s->rival);
     mw_free(s->z);
     mw_free(s->marks);
     mw_free(s);
@@ -308,13 +311,28 @@ static size_t steps_to_review(const Pricer *s, double eps)
     return needed < (double)most ? mw_size_max((size_t)fmax(needed, 0), usual / 4) : most;
 }
 
+static double nanoseconds_of_step(const Pricer *s)
+{
+    return 100 + (s->dense ? 0.5 : 1) * (double)mw_sparse_count(s->core->lines[s->wide]) +
+           4 * (double)mw_program_size(&s->core->program);
+}
+
+static bool is_solved(const Pricer *s, double eps)
+{
+    return eps > 0 && mw_positive_gap(&s->run) <= eps + 1e-13;
+}
+
 /* One that reaches eps is left undone, as one that Ctrl-C cuts is. A further step repeats it. */
 static bool review(Pricer *s, double eps, MwError *err)
 {
     double loss;
     if (!offer_wide(s, err) || !offer_narrow(s, &loss, err))
         return false;
-    if (eps > 0 && mw_positive_gap(&s->run) <= eps + 1e-13)
+    if (eps > 0 && !is_solved(s, eps) &&
+        !mw_positive_rival_turn(&s->rival, &s->run, steps_needed(s, eps) * nanoseconds_of_step(s),
+                                err))
+        return false;
+    if (is_solved(s, eps))
         return true;
     if (!mw_interrupt_check(err) || !renew_if_due(s, loss, eps, err))
         return false;
@@ -332,6 +350,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
         if (!mw_interrupt_check(err) || (s->steps == s->next_review && !review(s, 0, err)))
             return false;
         mw_pdhg_step(s->pdhg);
+        s->rival.spent += nanoseconds_of_step(s);
         batch->done++;
         if (++s->steps < s->next_review)
             continue;
@@ -430,8 +449,9 @@ static void *clone(const void *state, MwError *err)
     mw_sparse_share(copy->matrix);
     if (copy->core)
         copy->core->owners++;
-    bool ok = mw_positive_run_clone(&copy->run, &s->run, err) && allocate(copy, err) &&
-              (!s->pdhg || (copy->pdhg = mw_pdhg_clone(s->pdhg, err)));
+    bool ok = mw_positive_rival_detach(&copy->rival, err);
+    ok = mw_positive_run_clone(&copy->run, &s->run, err) && ok && allocate(copy, err) &&
+         (!s->pdhg || (copy->pdhg = mw_pdhg_clone(s->pdhg, err)));
     return MW_KEEP_IF(ok, copy, release);
 }
 
