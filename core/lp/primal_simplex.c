@@ -143,6 +143,15 @@ static bool is_between(const MwSimplex *s, size_t j)
            !(mw_basis_is_free(s, j) && s->x[j] == 0);
 }
 
+size_t mw_simplex_count_pushes(const MwSimplex *simplex)
+{
+    const MwSimplex *s = simplex;
+    size_t count = 0;
+    for (size_t j = s->next_push; s->phase == MW_PHASE_PUSH && j < s->n + s->m; j++)
+        count += is_between(s, j);
+    return count;
+}
+
 MwPivotOutcome mw_push_pivot(MwSimplex *s)
 {
     while (s->next_push < s->n + s->m && !is_between(s, s->next_push))

@@ -36,6 +36,9 @@ MwSimplexEffort mw_simplex_effort(const MwSimplex *simplex);
 /* How many variables the current phase has still to mend, as far as it can see. */
 size_t mw_simplex_count_wrong(const MwSimplex *simplex);
 
+/* How many a crossover has still to push. */
+size_t mw_simplex_count_pushes(const MwSimplex *simplex);
+
 /* Pivots until it ends, or its effort in all has reached one of these. It gives up a factorisation
  * that would take more than `most_factor_work`. */
 typedef struct {

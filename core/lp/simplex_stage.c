@@ -214,14 +214,33 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
     return true;
 }
 
+/* Pushes by tenths of the work, while the last tenth's pace would end them within it. Those of the
+ * first tenth are not judged, since it has the factorisation in it. */
+static bool push_while_hopeful(Pivoting *s, double work, bool *hopeful, MwError *err)
+{
+    size_t left = mw_simplex_count_pushes(s->simplex);
+    for (size_t k = 1; k < 10 && left && !s->end && *hopeful; k++) {
+        MwSimplexLimits limits = {SIZE_MAX, work * (double)k / 10, work / 2};
+        if (!mw_simplex_run(s->simplex, limits, &s->end, err))
+            return false;
+        size_t before = left;
+        left = mw_simplex_count_pushes(s->simplex);
+        *hopeful = k == 1 || left >= before || left <= (10 - k) * (before - left);
+    }
+    return true;
+}
+
 /* The answer is good enough already, and a vertex replaces it if one is found at a like cost. */
 static bool polish(Pivoting *s, MwLpSearch *search, const MwBatch *batch, MwError *err)
 {
     double work = 2e7 + 3e9 * search->seconds_spent;
     double wanted = fmin(batch->eps, fmax(10 * search->best_shortfall, 1e-9));
-    do {
-        if (!mw_simplex_run(s->simplex, (MwSimplexLimits){SIZE_MAX, work, work / 2}, &s->end,
-                            err) ||
+    bool hopeful = true;
+    if (!push_while_hopeful(s, work, &hopeful, err))
+        return false;
+    for (bool pivots = hopeful && !s->end; hopeful; pivots = true) {
+        MwSimplexLimits limits = {SIZE_MAX, work, work / 2};
+        if ((pivots && !mw_simplex_run(s->simplex, limits, &s->end, err)) ||
             (s->end && !take_end(s, search, err)))
             return false;
         if (s->end &&
@@ -229,7 +248,8 @@ static bool polish(Pivoting *s, MwLpSearch *search, const MwBatch *batch, MwErro
             mw_lp_search_prefer_latest(search);
             return true;
         }
-    } while (s->end == MW_SIMPLEX_AT_VERTEX);
+        hopeful = s->end == MW_SIMPLEX_AT_VERTEX;
+    }
     return true;
 }
 
