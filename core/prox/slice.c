@@ -107,6 +107,11 @@ static bool slope_at(void *context, double t, double *slope, MwError *err)
     return true;
 }
 
+static bool is_off(const Search *s, double mu, double lowest)
+{
+    return s->excess > 0 || (s->excess < 0 && mu > lowest);
+}
+
 /* Each search starts from the point that the last one moved, whose large parts have cancelled. */
 static bool find_multiplier(Search *s, double squares, double lowest, double *mu, MwError *err)
 {
@@ -114,7 +119,7 @@ static bool find_multiplier(Search *s, double squares, double lowest, double *mu
     double ignored;
     if (!slope_at(s, 0, &ignored, err))
         return false;
-    for (int k = 0; k < MOST_SEARCHES && (s->excess > 0 || (s->excess < 0 && *mu > lowest)); k++) {
+    for (int k = 0; k < MOST_SEARCHES && is_off(s, *mu, lowest); k++) {
         double before = fabs(s->excess);
         s->stride = fmax(s->excess / squares, lowest - *mu);
         double t, longest = s->stride > 0 ? INFINITY : (lowest - *mu) / s->stride;
@@ -126,6 +131,22 @@ static bool find_multiplier(Search *s, double squares, double lowest, double *mu
         if (!(fabs(s->excess) < before / 2) && fabs(t * s->stride) <= s->grain / squares)
             break;
     }
+    return true;
+}
+
+/* A strong term takes much off each entry, and leaves p with the rounding of that. Any point on the
+ * way from there to p has the same prox, for a step shortened in proportion. Tells if it is nearer.
+ */
+static bool draw_in(Search *s, double squares, double *mu)
+{
+    size_t n = s->r->shape.n;
+    double size = fmax(mw_vector_norm2(s->p, n), fabs(s->level) / sqrt(squares));
+    double share = size / mw_point_distance(s->base, s->p, n, s->moved);
+    if (!(share > 0 && share < 0.25 && s->gamma * share > DBL_MIN))
+        return false;
+    mw_proximal.mix(s->base, share, s->base, 1 - share, s->p, n);
+    s->gamma *= share;
+    *mu *= share;
     return true;
 }
 
@@ -141,8 +162,10 @@ bool mw_slice_prox(const MwResolver *resolver, const double *x, double gamma, do
     double mu = fmax(gamma * (mw_vector_dot(a, own, n) / squares), lowest);
     Search s = {resolver, a, level_of(f), gamma, .base = room, room + n, p, duals};
     mw_proximal.mix(s.base, 1, x, -mu, a, n);
-    if (!find_multiplier(&s, squares, lowest, &mu, err))
-        return false;
-    mw_vector_scale(own, mu / gamma, a, n);
+    do {
+        if (!find_multiplier(&s, squares, lowest, &mu, err))
+            return false;
+    } while (is_off(&s, mu, lowest) && draw_in(&s, squares, &mu));
+    mw_vector_scale(own, mu / s.gamma, a, n);
     return true;
 }
