@@ -114,22 +114,45 @@ static double update(Block *b)
 
 /* --- The block --- */
 
-static double cost_to_move(const MwPairEntries *e, size_t i, double way)
+/* The plane's multiplier as the free entries have it, each as far as it is sure. `ends` gets the
+ * entries that are cheapest to raise and to lower, which can move if any pair can. */
+static double guess_level(const MwPairEntries *e, size_t count, size_t ends[2])
 {
-    double cost = way * e->slope[i] + (way > 0 ? e->raise[i] : e->lower[i]);
-    return cost < INFINITY ? cost : INFINITY; /* Never NaN. */
+    double sum = 0, weights = 0, least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double up = e->slope[i] + e->raise[i], down = e->slope[i] - e->lower[i];
+        if (e->raise[i] + e->lower[i] == 0) {
+            double weight = 1 / (e->curve[i] + 1e-200);
+            sum += weight * up;
+            weights += weight;
+        }
+        ends[0] = up < least ? i : ends[0];
+        ends[1] = down > most ? i : ends[1];
+        least = mw_lesser(up, least);
+        most = mw_greater(down, most);
+    }
+    return weights > 0 ? sum / weights : isfinite(least + most) ? (least + most) / 2 : 0;
+}
+
+/* Beside that level, and for a move in the entry's own units: the least is the best. Never NaN. */
+static double cost_to_move(const MwPairEntries *e, size_t i, double way, double level)
+{
+    double cost = way * (e->slope[i] - level) + (way > 0 ? e->raise[i] : e->lower[i]);
+    cost *= fabs(1 / e->inverse[i]);
+    return cost < INFINITY ? cost : INFINITY;
 }
 
 /* Entries that tie with the last are let in while there is room. */
 static bool choose_members(Block *b, MwError *err)
 {
     const MwPairEntries *e = &b->all->entries;
-    size_t n = b->all->q.cols, half = (WIDTH - 1 - b->all->kept) / 2, left[2] = {half, half},
+    size_t n = b->all->q.cols, half = (WIDTH - 3 - b->all->kept) / 2, left[2] = {half, half},
            next = 0;
-    double limits[2] = {0}, *spare = b->all->spare;
+    size_t ends[2] = {0};
+    double level = guess_level(e, n + 1, ends), limits[2] = {0}, *spare = b->all->spare;
     for (int side = 0; side < 2 && n >= WIDTH; side++) {
         for (size_t i = 0; i < n; i++)
-            spare[i] = cost_to_move(e, i, side ? -1 : 1);
+            spare[i] = cost_to_move(e, i, side ? -1 : 1, level);
         if (!mw_sort_select(spare, n, left[side] - 1, err))
             return false;
         limits[side] = spare[left[side] - 1];
@@ -139,9 +162,9 @@ static bool choose_members(Block *b, MwError *err)
     for (size_t i = 0; i < n && b->count < WIDTH - 1; i++) {
         bool joins = next < b->all->kept && b->all->keep[next] == i;
         next += joins;
-        joins |= n < WIDTH;
+        joins |= n < WIDTH || i == ends[0] || i == ends[1];
         for (int side = 0; side < 2 && !joins; side++) {
-            double cost = cost_to_move(e, i, side ? -1 : 1);
+            double cost = cost_to_move(e, i, side ? -1 : 1, level);
             bool ties = cost == limits[side] && cost < INFINITY && left[side];
             left[side] -= ties;
             joins = ties || cost < limits[side];
@@ -199,8 +222,10 @@ bool mw_pairs_descend(MwPairs *pairs, MwError *err)
         return false;
     gather(&b, room);
     double fall = pairs->rate = update(&b);
-    for (size_t k = 0; k < 2 * b.count && fall > pairs->rate / 10; k++)
+    size_t updates = 1;
+    for (; updates <= 2 * b.count && fall > pairs->rate / 10; updates++)
         fall = update(&b);
+    pairs->reads += updates * b.count / pairs->q.cols;
     spread(&b, pairs);
     mw_buffer_release(room);
     return true;

@@ -28,7 +28,7 @@ typedef struct {
 
     /* Each block sets these, which start as 0. */
     double rate;                      /* Of its first update; or 0 if nothing moved. */
-    size_t reads;                     /* The columns of Q so far. */
+    size_t reads;                     /* The work so far, in columns of Q. */
     size_t kept, keep[MW_PAIRS_KEPT]; /* Members that it left between their stops, ascending. */
 } MwPairs;
 
