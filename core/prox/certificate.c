@@ -44,6 +44,7 @@ typedef struct {
     double doubt;   /* The most by which the true gradients' sum can differ from `total`. */
     double outside; /* The greatest distance from x to a set. */
     double noise;   /* As much of `size` as the rounding of x may have caused at kinks. */
+    double kinks;   /* As much of `size` as they have beyond that. */
     double excess;  /* How far the terms with kinks lie above their planes at x, beyond rounding. */
 } Audit;
 
@@ -143,6 +144,7 @@ static void audit_kink(Audit *a, const MwSummand *term, MwPoint image, const dou
     a->excess += fmax(0, at_x - at_z - mw_vector_dot(a->y, a->room, image.n) - rounding -
                              16 * DBL_EPSILON * fabs(at_x));
     a->noise += fmin(fabs(at_x), rounding);
+    a->kinks += fmax(fabs(at_x) - rounding, 0);
 }
 
 /* A term that is infinite at Kx counts as it is at the nearest point known. The multiplier says how
@@ -235,6 +237,8 @@ static bool audit_terms(Audit *a, MwError *err)
 
 /* --- Bounds --- */
 
+/* Where every value is 0, the bound's size is taken from the forces, whose rounding is left in u.
+ */
 static bool close_bound(Audit *a, size_t sort, double *lower, MwError *err)
 {
     Bound *b = &a->bounds[sort];
@@ -253,10 +257,12 @@ static bool close_bound(Audit *a, size_t sort, double *lower, MwError *err)
         if (!g->kind->conjugate(g, u, &conjugate, err))
             return false;
         conjugate *= scale;
+        b->size += a->size == 0 ? 16 * DBL_EPSILON * a->force * (a->force / scale) : 0;
     } else {
         if (!mw_convex_maximize(g, u, a->moved, err))
             return false;
         conjugate = mw_vector_dot(b->u, a->moved, u.n);
+        b->size += a->size == 0 && sort != BY_SETS ? a->force * mw_vector_norm2(a->moved, u.n) : 0;
     }
     *lower = b->c - conjugate;
     b->size += fabs(conjugate);
@@ -371,7 +377,8 @@ static bool audit(Audit *a, MwError *err)
 }
 
 /* The gradient at the origin may be due to one great singular value, as it is for data that are not
- * centred. So its scale shrinks with the misfit, unless that is itself as good as 0. */
+ * centred. So its scale shrinks with the misfit, unless that is itself as good as 0. A penalty
+ * that makes up much of the value shows that it is not, and then only rounding sets a limit. */
 static double find_imbalance(const Audit *a)
 {
     const MwConvexProblem *p = a->p;
@@ -382,8 +389,9 @@ static double find_imbalance(const Audit *a)
     double hidden =
         share(mw_scales_fair_length(p, a->total, a->room), fmax(a->fair_force, fair_force));
     double imbalance = hidden > plain ? hidden : plain;
+    double most = fmax(a->misfit / imbalance, a->kinks > 1e-3 * a->size ? 1e5 : 1);
     if (a->misfit > 0 && a->misfit < 1)
-        imbalance *= fmax(1, fmin(fmin(1 / a->misfit, force / a->force), a->misfit / imbalance));
+        imbalance *= fmax(1, fmin(fmin(1 / a->misfit, force / a->force), most));
     return imbalance;
 }
 
