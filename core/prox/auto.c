@@ -5,6 +5,7 @@
 #include "core/prox/methods.h"
 #include "core/prox/newton.h"
 #include "core/prox/pieces.h"
+#include "core/prox/variation.h"
 
 /* What the terms of a deterministic problem are like. */
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     bool may_have_kinks; /* A user's function has both a gradient and a prox. */
     bool is_quadratic;   /* Every smooth term is. */
     size_t order;        /* Of ADMM's system, if a smooth term has a matrix; or 0. */
-    bool has_lasso;
+    bool has_lasso, has_chains;
 } Survey;
 
 static bool is_not_smooth(const MwSummand *term, MW_UNUSED const void *problem)
@@ -39,6 +40,7 @@ static bool survey(const MwConvexProblem *p, Survey *s, MwError *err)
         s->may_have_kinks |= smooth && !lacks && mw_convex_is(term->f, MW_HAS_GUEST);
         s->is_quadratic &= !smooth || mw_summand_is_quadratic(term);
         s->has_lasso |= term->whole->kind == &mw_l1_kind;
+        s->has_chains |= mw_tv_is_chains(term->whole);
         if (smooth && term->whole->map)
             order = matrices++ ? p->shape.n : mw_size_min(order, term->whole->map->rows);
     }
@@ -118,6 +120,13 @@ static bool is_banded(const MwConvexProblem *p)
     return bands > 0;
 }
 
+/* The copies that it makes of the matrices come to about a hundred bytes an entry. */
+static bool suits_interior(const MwConvexProblem *p, const Survey *s)
+{
+    return (s->rough || !s->is_quadratic) && !p->named && !mw_schedule_is_given(&p->step) &&
+           mw_pieces_fit(&p->terms) && 400 * mw_problem_work(p) < (double)mw_memory_budget();
+}
+
 static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const Survey *s)
 {
     if (first == &mw_spectral && mw_smo_fits(&p->terms))
@@ -127,6 +136,9 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
         return (MwHeir){0};
     const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
     double order = map ? (double)mw_size_min(map->rows, map->cols) : (double)s->order;
+    bool is_narrow = p->shape.rows == p->shape.n && (is_banded(p) || (s->has_chains && !s->order));
+    if (is_narrow && suits_interior(p, s) && (!map || s->has_chains))
+        return (MwHeir){&mw_convex_interior, mw_convex_interior_from, 150};
     if (map && is_banded(p))
         return (MwHeir){&mw_newton, mw_newton_from, 60};
     bool splits = s->has_proxes && s->order && s->order <= (s->is_quadratic ? 3000 : 1000);
@@ -143,13 +155,6 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
                   : (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 600};
 }
 
-/* The copies that it makes of the matrices come to about a hundred bytes an entry. */
-static bool suits_interior(const MwConvexProblem *p, const Survey *s)
-{
-    return (s->rough || !s->is_quadratic) && !p->named && !mw_schedule_is_given(&p->step) &&
-           mw_pieces_fit(&p->terms) && 400 * mw_problem_work(p) < (double)mw_memory_budget();
-}
-
 static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Survey *s)
 {
     if (mw_schedule_is_given(&p->step))
@@ -163,7 +168,8 @@ static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Surv
     bool is_long = p->shape.n >= 100 && p->shape.rows == p->shape.n;
     if (s->unchained && is_long && is_banded(p) && suits_interior(p, s))
         return &mw_convex_interior;
-    return is_small(p) ? choose_for_small(p, s) : choose_for_large(p, s);
+    bool is_light = is_small(p) && !(is_long && s->has_chains);
+    return is_light ? choose_for_small(p, s) : choose_for_large(p, s);
 }
 
 /* A mean of known cases is solved as the sum that it is, unless the user sets the steps. */
