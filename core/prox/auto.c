@@ -168,7 +168,8 @@ static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Surv
     bool is_long = p->shape.n >= 100 && p->shape.rows == p->shape.n;
     if (s->unchained && is_long && is_banded(p) && suits_interior(p, s))
         return &mw_convex_interior;
-    bool is_light = is_small(p) && !(is_long && s->has_chains);
+    bool is_flat = s->is_quadratic && !s->order && mw_round_curvature(&p->terms) == 0;
+    bool is_light = is_small(p) && !(s->has_chains && (is_long || is_flat));
     return is_light ? choose_for_small(p, s) : choose_for_large(p, s);
 }
 
