@@ -36,6 +36,16 @@ static bool follows(const MwArray *array, MwValue block, bool down)
            (mw_is_scalar(block) || kind == MW_VECTOR || kind == MW_RANGE);
 }
 
+/* In vs[i] = [vs[i]; vs] the old array becomes an item of the new one, and so is seen again. */
+static bool is_item_of(const MwArray *array, MwValue block)
+{
+    const MwArray *list = mw_array_as_is(block);
+    for (size_t i = 0; mw_has_kind(block, MW_LIST) && i < list->count; i++)
+        if (mw_is(list->items[i], mw_value(array)))
+            return true;
+    return false;
+}
+
 static bool make_room(MwArray *array, size_t more, MwError *err)
 {
     size_t needed = array->count + more;
@@ -74,7 +84,7 @@ static MwValue lengthen_array(MwArray *array, const MwValue *blocks, size_t coun
         if (!follows(array, blocks[k], down))
             return MW_UNDEFINED;
         size_t added = mw_is_array(blocks[k]) ? mw_array_as_is(blocks[k])->count : 1;
-        if ((!added && !down) || (more += added) > most)
+        if ((!added && !down) || (more += added) > most || is_item_of(array, blocks[k]))
             return MW_UNDEFINED;
     }
     if (!make_room(array, more, err))
