@@ -119,7 +119,7 @@ MwValue mw_slice_in_place(MwValue target, MwValue index)
         return MW_UNDEFINED;
     double first = mw_range_at(range, 0), last = mw_range_at(range, range->count - 1);
     if (first < 1 || first != floor(first) || last > (double)array->count ||
-        mw_range_at(range, 1) != first + 1)
+        last != first + (double)(range->count - 1))
         return MW_UNDEFINED;
     size_t start = (size_t)first - 1, end = start + range->count;
     for (size_t i = 0; is_list && i < start; i++)
