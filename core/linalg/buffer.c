@@ -42,6 +42,12 @@ static double *slide(double *buffer, ptrdiff_t by)
     return buffer + by;
 }
 
+size_t mw_buffer_extent(double *buffer)
+{
+    size_t capacity = mw_buffer_header(buffer)->capacity;
+    return capacity + (capacity > MW_BUFFER_SMALL ? *front_room(buffer) : 0);
+}
+
 static double *take_spare(size_t i)
 {
     double *buffer = spares[i];

@@ -73,6 +73,9 @@ MW_INLINE bool mw_buffer_own(double **buffer, size_t count, MwError *err)
 void mw_buffer_drop_front(double **buffer, size_t count, size_t dropped);
 bool mw_buffer_grow_front(double **buffer, size_t count, MwError *err);
 
+/* The entries that a buffer's block has room for, counting those dropped from its front. */
+size_t mw_buffer_extent(double *buffer);
+
 /* Gives back the buffers that are kept for reuse. */
 void mw_buffer_trim(void);
 

@@ -7,7 +7,8 @@
 #include "interp/lang/builders.h"
 #include "interp/lang/range.h"
 
-/* Resizing is for changes of at most this part of an array, which also bounds its spare room. */
+/* Resizing is for changes of at most this part of an array, and growing leaves as much spare. A
+ * slice that would fill less than this part of its block is copied, so that the block can go. */
 enum { PART = 4 };
 
 /* So many entries are added in less time than Ctrl-C may wait. */
@@ -115,7 +116,8 @@ MwValue mw_slice_in_place(MwValue target, MwValue index)
     const MwArray *range = mw_array_as_is(index);
     bool is_list = mw_has_kind(target, MW_LIST);
     if ((!is_list && !mw_has_kind(target, MW_VECTOR)) || mw_buffer_is_shared(array->data) ||
-        !mw_has_kind(index, MW_RANGE) || range->count < array->count - array->count / PART)
+        !mw_has_kind(index, MW_RANGE) || range->count < array->count - array->count / PART ||
+        range->count < mw_buffer_extent(array->data) / PART)
         return MW_UNDEFINED;
     double first = mw_range_at(range, 0), last = mw_range_at(range, range->count - 1);
     if (first < 1 || first != floor(first) || last > (double)array->count ||

@@ -67,6 +67,16 @@ class Memory(unittest.TestCase):
                 self.prints(f"{start}{change}; println(same[1])", str(first), megabytes=80)
         self.assertIn("out of memory", run(start + "w += r", MW_MEMORY="80").stderr)
 
+    def test_a_short_slice_does_not_keep_a_long_block(self):
+        for part in ["1:end - end ÷ 5", "end ÷ 5:end"]:
+            with self.subTest(part):
+                self.prints(f"""
+                    function shrunk(v)
+                        while length(v) > 100; v = v[{part}] end
+                        v
+                    end
+                    println(sum(first, [shrunk(ones(10^6)) for i in 1:30]))""", "30", megabytes=80)
+
     def test_push_takes_constant_time(self):
         """Copying at each push would move 4 TB."""
         self.prints("v = []; same = v; for i in 1:10^6 push!(v, i) end; println(length(same))",
