@@ -64,10 +64,15 @@ static void refuse(double bytes, MwError *err)
                  in_units((double)mw_memory_budget(), limit));
 }
 
-bool mw_memory_check(double bytes, MwError *err)
+bool mw_memory_fits(double bytes)
 {
     double total = bytes + (double)used;
-    if (total <= ALWAYS_FITS || total <= (double)mw_memory_budget())
+    return total <= ALWAYS_FITS || total <= (double)mw_memory_budget();
+}
+
+bool mw_memory_check(double bytes, MwError *err)
+{
+    if (mw_memory_fits(bytes))
         return true;
     refuse(bytes, err);
     return false;

@@ -34,6 +34,9 @@ bool mw_grow(void *array_address, size_t *capacity, size_t needed, size_t size, 
 /* Fails as an allocation of this many bytes would: for a library that allocates by itself. */
 bool mw_memory_check(double bytes, MwError *err);
 
+/* The same test, for memory that one can do without. */
+bool mw_memory_fits(double bytes);
+
 size_t mw_memory_used(void);
 
 /* The most that may be in use: MW_MEMORY megabytes if that variable is set, and otherwise most of

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/memory.h"
 #include "interp/lang/algebra_shape.h"
 #include "interp/lang/arithmetic.h"
 #include "interp/lang/builders.h"
@@ -50,9 +51,11 @@ static bool is_item_of(const MwArray *array, MwValue block)
 static bool make_room(MwArray *array, size_t more, MwError *err)
 {
     size_t needed = array->count + more;
-    return (needed <= mw_buffer_header(array->data)->capacity &&
-            !mw_buffer_is_shared(array->data)) ||
-           mw_buffer_move(&array->data, array->count, needed + array->count / PART, err);
+    if (needed <= mw_buffer_header(array->data)->capacity && !mw_buffer_is_shared(array->data))
+        return true;
+    size_t roomy = needed + array->count / PART;
+    bool affordable = mw_memory_fits((double)roomy * sizeof(double));
+    return mw_buffer_move(&array->data, array->count, affordable ? roomy : needed, err);
 }
 
 /* Unlike pushing, this cannot fail half-way. A cycle closes only when the result is stored. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/base/memory.h"
 #include "core/base/pool.h"
 #include "core/base/utf8.h"
 
@@ -192,7 +193,8 @@ static MwValue lengthen(MwString *a, const MwString *b, MwError *err)
         a->object.owners++;
     } else {
         /* A string that is lengthened once is likely to be again. */
-        if (!(joined = allocate(length + length / 2, err)))
+        size_t roomy = length + length / 2;
+        if (!(joined = allocate(mw_memory_fits((double)roomy) ? roomy : length, err)))
             return MW_FAILED;
         extend(joined, a->bytes, a->length, a->characters);
     }

@@ -77,6 +77,11 @@ class Memory(unittest.TestCase):
                     end
                     println(sum(first, [shrunk(ones(10^6)) for i in 1:30]))""", "30", megabytes=80)
 
+    def test_joining_does_without_spare_room_that_does_not_fit(self):
+        """The budget has room for the old value and the new, and little more."""
+        self.prints('s = "a"^(2 * 10^7); s *= s; s *= "b"; println(length(s))', "40000001", 85)
+        self.prints("v = ones(5 * 10^6); v = [v; 2]; println(length(v))", "5000001", 85)
+
     def test_push_takes_constant_time(self):
         """Copying at each push would move 4 TB."""
         self.prints("v = []; same = v; for i in 1:10^6 push!(v, i) end; println(length(same))",
