@@ -186,18 +186,60 @@ static bool keep_block(MwArray *blocks, MwValue block, MwError *err)
     return ok;
 }
 
-/* A fold by vcat or hcat. Joining two at a time would copy the first blocks again and again. */
+/* Whether a block can be joined to what earlier joins have made, and leaves it the kind it is. */
+static bool fits(MwValue total, MwValue block, bool down)
+{
+    MwLayout whole = mw_layout_of(total), part = mw_layout_of(block);
+    MwKind kind = mw_kind(block);
+    if (down ? part.cols != whole.cols : part.rows != whole.rows)
+        return false;
+    switch (mw_kind(total)) {
+    case MW_LIST:
+        return kind != MW_ROW && kind != MW_MATRIX && kind != MW_SPARSE;
+    case MW_VECTOR:
+        return mw_is_scalar(block) || kind == MW_VECTOR || kind == MW_RANGE;
+    case MW_ROW:
+        return mw_is_scalar(block) || kind == MW_ROW;
+    default:
+        return mw_is_scalar(block) || mw_is_dense(block) || kind == MW_RANGE ||
+               kind == mw_kind(total) || mw_is_list_of_scalars(block);
+    }
+}
+
+/* Replaces several blocks by the one that they make. */
+static bool merge(MwValue op, MwArray *blocks, MwError *err)
+{
+    if (blocks->count < 2)
+        return true;
+    MwValue whole = mw_native_call(op, blocks->items, blocks->count, NULL, err);
+    while (blocks->count)
+        mw_release(blocks->items[blocks->rows = --blocks->count]);
+    return mw_array_push(blocks, whole, err);
+}
+
+/* A fold by vcat or hcat. Joining two at a time would copy the first blocks again and again, so
+ * those that fit wait, which changes neither the result nor any error. */
 static MwValue join_all(MwValue f, MwValue op, MwValue xs, MwValue init, MwError *err)
 {
+    bool down = mw_native_builder(op) == mw_build_down;
     MwArray *blocks = mw_list_new(0, err);
-    bool ok = blocks && (mw_is_nothing(init) || keep_block(blocks, mw_retain(init), err));
+    bool ok = blocks && (mw_is_nothing(init) || mw_array_push(blocks, mw_retain(init), err));
+    bool joined = false; /* Whether the first block is the result of a join. */
     MwCursor cursor = mw_cursor_start(xs);
-    for (MwValue x; ok && mw_cursor_next(&cursor, &x, err); mw_release(x))
-        ok = keep_block(blocks, mw_is_nothing(f) ? mw_retain(x) : mw_call(f, &x, 1, err), err);
-    MwValue whole = !mw_cursor_finish(&cursor) || !ok ? MW_FAILED
-                    : blocks->count > 1 ? mw_native_builder(op)(blocks->items, blocks->count, err)
-                    : blocks->count     ? mw_retain(blocks->items[0])
-                                        : MW_UNDEFINED;
+    for (MwValue x; ok && mw_cursor_next(&cursor, &x, err); mw_release(x)) {
+        MwValue block = mw_is_nothing(f) ? mw_retain(x) : mw_call(f, &x, 1, err);
+        ok = !mw_failed(block);
+        if (ok && joined && fits(blocks->items[0], block, down)) {
+            ok = keep_block(blocks, block, err);
+        } else if (ok) {
+            joined = blocks->count > 0;
+            ok = merge(op, blocks, err) && mw_array_push(blocks, mw_retain(block), err) &&
+                 merge(op, blocks, err);
+            mw_release(block);
+        }
+    }
+    ok = mw_cursor_finish(&cursor) && ok && merge(op, blocks, err);
+    MwValue whole = !ok ? MW_FAILED : blocks->count ? mw_retain(blocks->items[0]) : MW_UNDEFINED;
     mw_release(mw_value(blocks));
     return whole;
 }
