@@ -18,7 +18,7 @@ typedef struct {
     MwReduction *sum_abs;      /* Σ |x| */
     MwReduction *sum_squares;  /* Σ (x − c)² */
     MwReduction *sum_gaps;     /* Σ (x − y)² */
-    MwReduction *sum_products; /* Σ x y, to the last bit the sum of the stored products. */
+    MwReduction *sum_products; /* Σ x y, with each product rounded as if it were stored. */
     MwReduction *sum_scaled;   /* Σ (c x)² */
     MwReduction *sum_zeroed;   /* Σ 0 x, which is zero unless an entry is NaN or infinite. */
     MwReduction *min, *max, *max_abs;

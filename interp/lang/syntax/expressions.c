@@ -311,7 +311,8 @@ static bool is_spelt_alike(const MwParser *p, MwSourceSpan a, MwSourceSpan b)
 }
 
 /* s = s * a * "b" becomes s = s * (a * "b"), so that s can grow in place. With a string among the
- * factors the grouping cannot matter. */
+ * factors the product is a string or an error either way. A call of `string` is taken for one,
+ * although the name may have been given another meaning. */
 static MwNode *group_appended(MwParser *p, const MwNode *target, MwNode *product)
 {
     MwNode *first = product, *parent = NULL;
