@@ -69,14 +69,15 @@ void mw_compile_rest_of_operation(MwCompiler *c, const MwNode *at, MwOp op, MwOp
 
 static void compile_relation(MwCompiler *c, const MwNode *node, int dest)
 {
-    const MwNode *right = node->last;
+    const MwNode *right = node->last, *at = node;
     MwRelation *relation = node->relation;
     MwOperand first = mw_compile_operand(c, node->first, right);
     if ((relation == mw_member || relation == mw_not_member) && mw_node_lists_keys(right)) {
         relation = relation == mw_member ? mw_among_keys : mw_not_among_keys;
+        at = right; /* What may fail is keys. */
         right = right->last;
     }
-    mw_emit_binary(c, node, OP_RELATE, dest, first, mw_compile_operand(c, right, NULL))->relation =
+    mw_emit_binary(c, at, OP_RELATE, dest, first, mw_compile_operand(c, right, NULL))->relation =
         relation;
 }
 
