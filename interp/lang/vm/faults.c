@@ -151,6 +151,14 @@ bool mw_fault_undefined(const MwInstruction *ip, MwError *err)
     return false;
 }
 
+bool mw_fault_hidden(const char *name, MwValue f, MwError *err)
+{
+    mw_error_set(err, "`%s` is %s here, which hides the built-in function", name, MW_DESCRIBE(f));
+    return mw_fail_hint(
+        err, "rename the variable; at the prompt, %s = builtin(\"%s\") brings the function back",
+        name, name);
+}
+
 bool mw_fault_not_callable(const MwInstruction *ip, MwValue f, MwError *err)
 {
     char name[NAME_SIZE];
@@ -158,14 +166,8 @@ bool mw_fault_not_callable(const MwInstruction *ip, MwValue f, MwError *err)
     size_t length = strlen(name_at(ip, name));
     bool named = *text != '(' && strncmp(text, name, length) == 0 && text[length] == '(' &&
                  !follows(ip, '.');
-    if (named && mw_has_kind(mw_native_find(name, err), MW_NATIVE)) {
-        mw_error_set(err, "`%s` is %s here, which hides the built-in function", name,
-                     MW_DESCRIBE(f));
-        return mw_fail_hint(
-            err,
-            "rename the variable; at the prompt, %s = builtin(\"%s\") brings the function back",
-            name, name);
-    }
+    if (named && mw_has_kind(mw_native_find(name, err), MW_NATIVE))
+        return mw_fault_hidden(name, f, err);
     if (!named)
         mw_error_set(err, "cannot call %s", MW_DESCRIBE(f));
     else

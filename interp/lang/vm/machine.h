@@ -109,6 +109,7 @@ MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, M
 /* Faults that only the machine can describe. Each is false. */
 bool mw_fault_undefined(const MwInstruction *ip, MwError *err);
 bool mw_fault_not_callable(const MwInstruction *ip, MwValue f, MwError *err);
+bool mw_fault_hidden(const char *name, MwValue f, MwError *err);
 bool mw_fault_condition(MwValue value, MwError *err);
 bool mw_fault_too_deep(MwError *err);
 

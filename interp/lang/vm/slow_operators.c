@@ -12,9 +12,7 @@ MwValue mw_intrinsic_call(unsigned intrinsic, MwValue *args, size_t count, bool 
                           MwError *err)
 {
     MwValue f = mw_retain(mw_global_get(mw_intrinsic_name(intrinsic))), result = MW_FAILED;
-    bool ok =
-        mw_is_callable(f) || mw_fail(err, "`%s` is %s here, which hides the built-in function",
-                                     mw_intrinsic_name(intrinsic), MW_DESCRIBE(f));
+    bool ok = mw_is_callable(f) || mw_fault_hidden(mw_intrinsic_name(intrinsic), f, err);
     for (size_t i = 0; i < count && ok; i++)
         ok = !mw_failed(args[i] = mw_deferred_force(args[i], err));
     if (ok)
