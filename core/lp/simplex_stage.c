@@ -156,11 +156,14 @@ static bool try_harder(Pivoting *s, MwLpSearch *search, bool *able, MwError *err
 }
 
 /* The trial may take about as much work as its rival would, while the variables that are still
- * wrong look cheaper to mend. Their count leaps about, so the budget shrinks by degrees. */
-static double trial_budget(double rival, double rest, double share)
+ * wrong look cheaper to mend. Their count leaps about, so the budget shrinks by degrees,
+ * unless a short run of PDHG, which often suffices, would cost less. */
+static double trial_budget(const MwLp *lp, double rival, double rest, double share)
 {
-    const double little = 0.05;
-    return rival * (rest > rival ? fmax(little, 0.6 * pow(rival / rest, 2)) : share);
+    const double little = 0.05, short_run = 1000;
+    double doubtful =
+        fmin(0.6 * pow(rival / rest, 2) * rival, 1e9 * short_run * mw_pdhg_stage_seconds(lp));
+    return rest > rival ? fmax(little * rival, doubtful) : share * rival;
 }
 
 /* The rival's own estimate takes an ordering, so the least that it could be serves for as long as
@@ -175,12 +178,12 @@ static bool extend_trial(Pivoting *s, MwLpSearch *search, MwError *err)
     double rest = 9 * fmin(wrong, (double)s->presolved->lp->cols) * pivot_work;
     double rival = 1e6 + 300 * size_of(s->presolved->lp);
     double share = wrong < 0.95 * s->wrong || rest < 0.7 * rival ? 1.2 : 0.6;
-    if (now.work > trial_budget(rival, rest, share)) {
+    if (now.work > trial_budget(s->presolved->lp, rival, rest, share)) {
         if (!mw_interior_stage_seconds(search, &rival, err))
             return false;
         rival *= 1e9;
     }
-    if (now.work < trial_budget(rival, rest, share))
+    if (now.work < trial_budget(s->presolved->lp, rival, rest, share))
         s->allowance = 1.3 * now.work;
     s->checked = now;
     s->wrong = wrong;
