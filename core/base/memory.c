@@ -149,7 +149,7 @@ void mw_free(void *block)
  * pass. Unlike mallopt, freeing one large block leaves those limits free to rise further. */
 void mw_memory_start(void)
 {
-    void *volatile untouched = malloc(8 << 20);
+    void *volatile untouched = malloc(4 << 20);
     free(untouched);
 }
 
