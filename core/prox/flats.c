@@ -20,7 +20,7 @@ static bool is_settled(const double *p, size_t n, double moved)
 {
     enum { SAMPLE = 64 }; /* Mostly the first few entries tell. */
     return (n > SAMPLE && !(moved > 16 * mw_vector_norm_inf(p, SAMPLE))) ||
-           !(moved > 16 * mw_vector_norm_inf(p, n));
+           !(moved > 16 * mw_vector_norm2(p, n));
 }
 
 /* --- One equation a'x = `number`, where a has the length `length`. --- */
