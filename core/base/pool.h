@@ -8,7 +8,7 @@
 #ifdef MW_SANITIZED
 enum { MW_POOL_LARGEST = 0, MW_POOL_GRAIN = 16 };
 #else
-enum { MW_POOL_LARGEST = 256, MW_POOL_GRAIN = 16 };
+enum { MW_POOL_LARGEST = 512, MW_POOL_GRAIN = 16 };
 #endif
 
 typedef struct MwPoolBlock {

@@ -58,20 +58,40 @@ MW_INLINE void best_release(Best best)
     mw_release(best.score);
 }
 
+typedef struct {
+    Side side;
+    Best *best;
+    size_t seen;
+} Search;
+
+/* Takes the item and its score. */
+MW_INLINE MwValue weigh(Search *search, MwValue item, MwValue score, MwError *err)
+{
+    Best next = {item, score, search->seen++};
+    bool better = true;
+    bool ok = !mw_failed(score) &&
+              (next.place == 0 || beats(score, search->best->score, search->side, &better, err));
+    best_release(ok && better ? *search->best : next);
+    if (ok && better)
+        *search->best = next;
+    return ok ? MW_NIL : MW_FAILED;
+}
+
+static MwValue weigh_itself(void *search, MwValue item, MwError *err)
+{
+    return weigh(search, item, mw_retain(item), err);
+}
+
 /* Runs over any collection. The score stays MW_UNDEFINED if it is empty. */
 static bool search_items(Side side, MwValue f, MwValue xs, Best *best, MwError *err)
 {
+    Search search = {.side = side, .best = best};
     MwCursor cursor = mw_cursor_start(xs);
+    if (mw_is_nothing(f))
+        return mw_cursor_pour(&cursor, &(MwSink){weigh_itself, &search}, err);
     bool ok = true;
-    for (Best next = {0}; ok && mw_cursor_next(&cursor, &next.item, err); next.place++) {
-        next.score = mw_is_nothing(f) ? mw_retain(next.item) : mw_call(f, &next.item, 1, err);
-        bool better = true;
-        ok = !mw_failed(next.score) &&
-             (next.place == 0 || beats(next.score, best->score, side, &better, err));
-        best_release(ok && better ? *best : next);
-        if (ok && better)
-            *best = next;
-    }
+    for (MwValue item; ok && mw_cursor_next(&cursor, &item, err);)
+        ok = !mw_failed(weigh(&search, item, mw_call(f, &item, 1, err), err));
     return mw_cursor_finish(&cursor) && ok;
 }
 

@@ -66,6 +66,27 @@ static MwValue item(void *self, size_t i, MwError *err)
     }
 }
 
+static size_t parts_of(void *self, size_t i, MwValue parts[static MW_MOST_PARTS])
+{
+    const Iterator *iterator = self;
+    const MwValue *sources = &iterator->source;
+    size_t count = 1, found = 0;
+    if (iterator->walk == ZIP) {
+        count = mw_array_as_is(*sources)->count;
+        sources = mw_array_as_is(*sources)->items;
+    } else {
+        parts[found++] = mw_number((double)(int64_t)i + 1);
+    }
+    if (iterator->walk > ZIP || count > MW_MOST_PARTS)
+        return 0;
+    for (size_t k = 0; k < count; k++) {
+        if (!mw_is_array(sources[k]) || i >= mw_array_as_is(sources[k])->count)
+            return 0;
+        parts[found++] = mw_array_item(mw_array_as_is(sources[k]), i);
+    }
+    return found;
+}
+
 static MwValue item_at(void *self, const MwValue *indices, size_t count, MwError *err)
 {
     size_t i;
@@ -102,6 +123,7 @@ static const MwClass iterator_class = {
     .index = item_at,
     .length = length,
     .item = item,
+    .parts = parts_of,
 };
 
 /* Takes the source. */

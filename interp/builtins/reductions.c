@@ -233,22 +233,33 @@ static MwValue refuse_test(Test test, MwValue culprit, bool mapped, MwError *err
                          test == COUNT ? "; length(v) counts all the items" : "");
 }
 
+typedef struct {
+    Test test;
+    bool mapped, decided;
+    size_t count;
+} Tally;
+
 /* `any` and `all` stop at the first item that settles the answer. */
+static inline MwValue tally_item(void *context, MwValue item, MwError *err)
+{
+    Tally *tally = context;
+    if (!mw_is_boolean(item)) {
+        refuse_test(tally->test, item, tally->mapped, err);
+        mw_release(item);
+        return MW_FAILED;
+    }
+    tally->count += mw_is(item, MW_TRUE);
+    tally->decided = tally->test != COUNT && mw_is(item, mw_boolean(tally->test == ANY));
+    return tally->decided ? MW_UNDEFINED : MW_NIL;
+}
+
 static MwValue test_items(Test test, MwValue f, MwValue xs, MwError *err)
 {
-    MwCursor cursor = mw_cursor_start(xs);
-    MwValue decisive = test == COUNT ? MW_UNDEFINED : mw_boolean(test == ANY), item;
-    size_t count = 0;
-    bool ok = true, decided = false;
-    while (ok && !decided && mw_next_image(&cursor, f, &item, err)) {
-        ok = mw_is_boolean(item) || !mw_failed(refuse_test(test, item, !mw_is_nothing(f), err));
-        decided = mw_is(item, decisive);
-        count += mw_is(item, MW_TRUE);
-        mw_release(item);
-    }
-    if (!mw_cursor_finish(&cursor) || !ok)
+    Tally tally = {.test = test, .mapped = !mw_is_nothing(f)};
+    if (!mw_pour_images(f, xs, (MwSink){tally_item, &tally}, err))
         return MW_FAILED;
-    return test == COUNT ? mw_number((double)count) : mw_boolean(decided == (test == ANY));
+    return test == COUNT ? mw_number((double)tally.count)
+                         : mw_boolean(tally.decided == (test == ANY));
 }
 
 static MwValue test_packed(Test test, MwValue xs)

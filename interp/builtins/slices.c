@@ -183,22 +183,31 @@ MwValue mw_operate_on_items(MwOp op, MwValue a, MwValue b, MwError *err)
     return result;
 }
 
+typedef struct {
+    MwJoin *join;
+    MwValue total;
+    size_t count;
+} Fold;
+
+static inline MwValue join_item(void *context, MwValue item, MwError *err)
+{
+    Fold *fold = context;
+    MwValue before = fold->total;
+    fold->total = mw_is(before, MW_UNDEFINED) ? mw_retain(item) : fold->join(before, item, err);
+    fold->count++;
+    mw_release(before);
+    mw_release(item);
+    return mw_failed(fold->total) ? MW_FAILED : MW_NIL;
+}
+
 bool mw_fold_items(MwJoin *join, MwValue f, MwValue xs, MwValue init, MwValue *total, size_t *count,
                    MwError *err)
 {
-    MwCursor cursor = mw_cursor_start(xs);
-    MwValue sofar = mw_retain(init);
-    *count = 0;
-    for (MwValue item; !mw_failed(sofar) && mw_next_image(&cursor, f, &item, err); ++*count) {
-        MwValue joined = mw_is(sofar, MW_UNDEFINED) ? mw_retain(item) : join(sofar, item, err);
-        mw_release(sofar);
-        mw_release(item);
-        sofar = joined;
-    }
-    *total = sofar;
-    if (mw_cursor_finish(&cursor) && !mw_failed(sofar))
-        return true;
-    mw_release(sofar);
-    *total = MW_FAILED;
-    return false;
+    Fold fold = {.join = join, .total = mw_retain(init)};
+    bool ok = mw_pour_images(f, xs, (MwSink){join_item, &fold}, err);
+    *total = ok ? fold.total : MW_FAILED;
+    if (!ok)
+        mw_release(fold.total);
+    *count = fold.count;
+    return ok;
 }

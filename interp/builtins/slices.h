@@ -68,18 +68,19 @@ typedef MwValue MwJoin(MwValue total, MwValue item, MwError *err);
 bool mw_fold_items(MwJoin *join, MwValue f, MwValue xs, MwValue init, MwValue *total, size_t *count,
                    MwError *err);
 
-/* The next item of a cursor, or f of it unless f is nothing. */
-MW_INLINE bool mw_next_image(MwCursor *cursor, MwValue f, MwValue *image, MwError *err)
+/* Gives a sink the items of any collection, or f of them unless f is nothing. */
+MW_INLINE bool mw_pour_images(MwValue f, MwValue xs, MwSink sink, MwError *err)
 {
-    if (!mw_cursor_next(cursor, image, err))
-        return false;
+    MwCursor cursor = mw_cursor_start(xs);
     if (mw_is_nothing(f))
-        return true;
-    MwValue item = *image;
-    *image = mw_call(f, &item, 1, err);
-    mw_release(item);
-    cursor->failed = mw_failed(*image);
-    return !cursor->failed;
+        return mw_cursor_pour(&cursor, &sink, err);
+    MwValue verdict = MW_NIL;
+    for (MwValue item; mw_is(verdict, MW_NIL) && mw_cursor_next(&cursor, &item, err);) {
+        MwValue image = mw_call(f, &item, 1, err);
+        mw_release(item);
+        verdict = mw_failed(image) ? image : sink.take(sink.context, image, err);
+    }
+    return mw_cursor_finish(&cursor) && !mw_failed(verdict);
 }
 
 /* Takes an array that is being made, or NULL, and gives it back if `ok`. */

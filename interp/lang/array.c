@@ -85,8 +85,9 @@ bool mw_array_reserve(MwArray *array, size_t more, MwError *err)
     size_t count = array->count, capacity = mw_buffer_header(array->data)->capacity;
     if (count + more <= capacity && !mw_buffer_is_shared(array->data))
         return true;
-    return mw_buffer_move(&array->data, count, count + mw_size_max(mw_size_max(more, count), 4),
-                          err);
+    size_t room = count + mw_size_max(mw_size_max(more, count), 4);
+    bool stays_small = count >= 4 && count + more <= MW_BUFFER_SMALL;
+    return mw_buffer_move(&array->data, count, stays_small ? MW_BUFFER_SMALL : room, err);
 }
 
 static bool prepare_push(MwArray *array, MwValue item, MwError *err)

@@ -105,6 +105,23 @@ size_t mw_leading_scalars(const MwValue *values, size_t count);
 /* Whether this is a list of nothing but numbers and booleans. */
 bool mw_is_list_of_scalars(MwValue value);
 
+/* Whether an item can be added by a write alone, which is mw_array_append. That takes the item. */
+MW_INLINE bool mw_array_has_room(const MwArray *array, MwValue item)
+{
+    bool suits = array->object.kind == MW_LIST
+                     ? (array->object.marks & MW_SUSPECT) || !mw_is_container(item)
+                     : array->object.kind == MW_VECTOR && !mw_buffer_is_shared(array->data) &&
+                           (array->object.boolean ? mw_is_boolean(item) && !array->object.packed
+                                                  : mw_is_number(item));
+    return suits && array->count < mw_buffer_header(array->data)->capacity;
+}
+
+MW_INLINE void mw_array_append(MwArray *array, MwValue item)
+{
+    array->items[array->count] = array->object.boolean ? mw_number(mw_is(item, MW_TRUE)) : item;
+    array->rows = ++array->count;
+}
+
 bool mw_array_push_slowly(MwArray *array, MwValue item, MwError *err);
 
 /* Appends to a list, vector or range, taking the item. A vector that is given something other
@@ -112,14 +129,9 @@ bool mw_array_push_slowly(MwArray *array, MwValue item, MwError *err);
  * pushing items on an empty vector gives what [a, b, c] gives. */
 MW_INLINE bool mw_array_push(MwArray *array, MwValue item, MwError *err)
 {
-    bool plain = array->object.kind == MW_LIST
-                     ? mw_is_number(item) || mw_has_kind(item, MW_STRING)
-                     : array->object.kind == MW_VECTOR && !array->object.boolean &&
-                           !isnan(item.number) && !mw_buffer_is_shared(array->data);
-    if (!plain || array->count == mw_buffer_header(array->data)->capacity)
+    if (mw_failed(item) || !mw_array_has_room(array, item))
         return mw_array_push_slowly(array, item, err);
-    array->items[array->count] = item;
-    array->rows = ++array->count;
+    mw_array_append(array, item);
     return true;
 }
 

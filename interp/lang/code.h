@@ -49,7 +49,7 @@
     X(COUNT_START)    /* R[a], R[a + 1], R[a + 2] hold start, step, stop; jumps if it is empty. */ \
     X(COUNT_NEXT)     /* Jumps back with the next number in R[a + 3]. */ \
     X(EACH_START)     /* R[a] holds what to run over; jumps to EACH_NEXT. */ \
-    X(EACH_NEXT)      /* Jumps back with the next item in R[a + 3]. */ \
+    X(EACH_NEXT)      /* Jumps back with the next item in R[a + 3]; with SPREAD, to UNPACK it. */ \
     X(GET_ENTRY)      /* R[a] = R[b][R[c]] */ \
     X(GET_ENTRY_K)    /* R[a] = R[b][offset + 1] */ \
     X(GET_ENTRY_2)    /* R[a] = R[b][R[c], R[d]] */ \

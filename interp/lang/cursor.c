@@ -77,7 +77,7 @@ bool mw_cursor_step(MwCursor *cursor, MwValue *item, MwError *err)
                     ? mw_retain(mw_array_item(mw_array_as_is(source), cursor->at++))
                     : MW_UNDEFINED;
     else if (mw_has_kind(source, MW_GENERATOR))
-        *item = mw_generator_next(mw_as_generator(source), &cursor->paused, err);
+        *item = mw_generator_next(mw_as_generator(source), &cursor->paused, NULL, err);
     else if (mw_has_kind(source, MW_STRING))
         *item = next_character(cursor, err);
     else if (mw_has_kind(source, MW_RECORD))
@@ -95,13 +95,38 @@ bool mw_cursor_finish(MwCursor *cursor)
     return !cursor->failed;
 }
 
+bool mw_cursor_pour(MwCursor *cursor, const MwSink *sink, MwError *err)
+{
+    MwValue verdict = cursor->failed ? MW_FAILED : MW_NIL;
+    if (!cursor->failed && mw_has_kind(cursor->source, MW_GENERATOR))
+        verdict = mw_generator_next(mw_as_generator(cursor->source), &cursor->paused, sink, err);
+    for (MwValue item; mw_is(verdict, MW_NIL) && mw_cursor_next(cursor, &item, err);)
+        verdict = sink->take(sink->context, item, err);
+    cursor->failed |= mw_failed(verdict);
+    return mw_cursor_finish(cursor);
+}
+
+static MwValue push_item(void *items, MwValue item, MwError *err)
+{
+    return mw_array_push(items, item, err) ? MW_NIL : MW_FAILED;
+}
+
 bool mw_cursor_drain(MwCursor *cursor, MwArray *items, MwError *err)
 {
     if (mw_is_array(cursor->source) && cursor->at == 0)
         return mw_array_extend(items, mw_as_array(cursor->source), err);
-    for (MwValue item; !cursor->failed && mw_cursor_next(cursor, &item, err);)
-        cursor->failed = !mw_array_push(items, item, err);
-    return mw_cursor_finish(cursor);
+    return mw_cursor_pour(cursor, &(MwSink){push_item, items}, err);
+}
+
+/* How many items are likely to come, up to what a small buffer holds. */
+static size_t first_room(MwValue xs, MwError *err)
+{
+    size_t length = 0;
+    if (mw_has_kind(xs, MW_GENERATOR) && mw_as_generator(xs)->count > 1)
+        xs = mw_as_generator(xs)->parts[1];
+    if (!mw_has_kind(xs, MW_GENERATOR) && mw_is_iterable(xs))
+        mw_length(xs, &length, err);
+    return mw_size_min(length, MW_BUFFER_SMALL);
 }
 
 static bool is_grid(MwValue value)
@@ -118,7 +143,8 @@ MwValue mw_collect(MwValue xs, MwError *err)
         return mw_to_dense(xs, err);
     if (mw_has_kind(xs, MW_LIST))
         return mw_build_vector(mw_as_array(xs)->items, mw_as_array(xs)->count, err);
-    MwArray *items = mw_array_new(MW_VECTOR, 0, 1, err);
+    MwMatrix room = {0, 1, mw_buffer_new(first_room(xs, err), err)};
+    MwArray *items = mw_array_wrap(MW_VECTOR, room, err);
     MwCursor cursor = mw_cursor_start(xs);
     const MwGenerator *generator = mw_as_generator(xs);
     if (items && mw_cursor_drain(&cursor, items, err) &&
@@ -129,13 +155,18 @@ MwValue mw_collect(MwValue xs, MwError *err)
     return MW_FAILED;
 }
 
+static MwValue count_item(void *count, MwValue item, MW_UNUSED MwError *err)
+{
+    ++*(size_t *)count;
+    mw_release(item);
+    return MW_NIL;
+}
+
 static bool count_items(MwValue generator, size_t *length, MwError *err)
 {
     MwCursor cursor = mw_cursor_start(generator);
     *length = 0;
-    for (MwValue item; mw_cursor_next(&cursor, &item, err); mw_release(item))
-        ++*length;
-    return mw_cursor_finish(&cursor);
+    return mw_cursor_pour(&cursor, &(MwSink){count_item, length}, err);
 }
 
 bool mw_length(MwValue value, size_t *length, MwError *err)

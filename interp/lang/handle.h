@@ -15,6 +15,8 @@ typedef struct {
     MwValue (*get)(void *self, MwError *err);
 } MwField;
 
+enum { MW_MOST_PARTS = 4 };
+
 /* `self` is the handle's data. Every member but `name` and `show` may be NULL. */
 typedef struct {
     const char *name; /* For typeof, for messages and for signatures. */
@@ -46,6 +48,10 @@ typedef struct {
     /* A kind that loops can run over. `item` counts from 0. */
     size_t (*length)(void *self);
     MwValue (*item)(void *self, size_t i, MwError *err);
+
+    /* Where that item would be a short list of values that are at hand: those, borrowed, and their
+     * number. Otherwise 0, as past the last item. */
+    size_t (*parts)(void *self, size_t i, MwValue parts[static MW_MOST_PARTS]);
 } MwClass;
 
 typedef struct {

@@ -173,7 +173,7 @@ MW_NOINLINE static void free_nested(MwObject *object)
 
 void mw_object_free(MwObject *object)
 {
-    if (object->kind <= MW_MATRIX && !object->marks) {
+    if ((object->kind <= MW_MATRIX || object->kind == MW_RANGE) && !object->marks) {
         mw_buffer_release(((MwArray *)object)->data);
         mw_pool_give(object, sizeof(MwArray));
     } else if (object->kind == MW_STRING) {

@@ -4,21 +4,6 @@
 
 #include "interp/lang/handle.h"
 
-enum {
-    MW_SUSPECT = 1, /* The collector lists it, and so frees its storage. */
-    MW_SEEN = 2,
-    MW_ALIVE = 4,
-};
-
-/* Whether a value can hold other values, and so be part of a cycle. */
-MW_INLINE bool mw_is_container(MwValue value)
-{
-    const unsigned kinds = 1 << MW_LIST | 1 << MW_RECORD | 1 << MW_CLOSURE | 1 << MW_GENERATOR |
-                           1 << MW_HANDLE | 1 << MW_CELL;
-    /* An empty vector can become a list, but is then itself changed, and suspected for that. */
-    return mw_is_object(value) && (kinds >> mw_as_object(value)->kind & 1);
-}
-
 bool mw_cycles_suspect(MwObject *holder, MwError *err);
 
 /* To be called before a value is stored in an object that others may already hold. Only such a

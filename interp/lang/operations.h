@@ -103,6 +103,10 @@ MW_INLINE bool mw_cursor_next(MwCursor *cursor, MwValue *item, MwError *err)
 
 bool mw_cursor_finish(MwCursor *cursor);
 
+/* Gives the remaining items to a sink, until that stops, and finishes. A generator then runs with
+ * no pause between its items. */
+bool mw_cursor_pour(MwCursor *cursor, const MwSink *sink, MwError *err);
+
 /* Pushes the remaining items on a vector or list, and finishes. */
 bool mw_cursor_drain(MwCursor *cursor, MwArray *items, MwError *err);
 

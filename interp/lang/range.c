@@ -53,8 +53,15 @@ static double entry(MwRange range, double i)
     return (range.first + i * range.step) / range.divisor;
 }
 
+static bool is_index(double x)
+{
+    return x >= 1 && x < EXACT && x == (double)(int64_t)x;
+}
+
 MwValue mw_range_new(double start, double step, double stop, MwError *err)
 {
+    if (step == 1 && is_index(start) && is_index(stop) && start <= stop)
+        return make((MwRange){start, 1, 1, stop}, (size_t)(int64_t)(stop - start) + 1, err);
     if (step == 0)
         return mw_raise(err, "the step of a range cannot be 0");
     double steps = floor((stop - start) / step);

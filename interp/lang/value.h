@@ -39,12 +39,19 @@ typedef enum {
     MW_ABSENT,
 } MwKind;
 
+/* The marks of the cycle collector. */
+enum {
+    MW_SUSPECT = 1, /* The collector lists it, and so frees its storage. */
+    MW_SEEN = 2,
+    MW_ALIVE = 4,
+};
+
 typedef struct {
     uint32_t owners;
     uint8_t kind;
-    bool boolean;  /* An array or a sparse matrix of booleans, stored as 0 and 1. */
-    bool packed;   /* A dense array of booleans whose entries wait as bits. */
-    uint8_t marks; /* The cycle collector's. */
+    bool boolean; /* An array or a sparse matrix of booleans, stored as 0 and 1. */
+    bool packed;  /* A dense array of booleans whose entries wait as bits. */
+    uint8_t marks;
 } MwObject;
 
 #define MW_SPECIAL_TAG UINT64_C(0xfffe000000000000)
@@ -140,6 +147,15 @@ MW_INLINE bool mw_has_kind(MwValue value, MwKind kind)
     return mw_is_object(value) && mw_as_object(value)->kind == kind;
 }
 
+/* Whether a value can hold other values, and so be part of a cycle. */
+MW_INLINE bool mw_is_container(MwValue value)
+{
+    const unsigned kinds = 1 << MW_LIST | 1 << MW_RECORD | 1 << MW_CLOSURE | 1 << MW_GENERATOR |
+                           1 << MW_HANDLE | 1 << MW_CELL;
+    /* An empty vector can become a list, but is then itself changed, and suspected for that. */
+    return mw_is_object(value) && (kinds >> mw_as_object(value)->kind & 1);
+}
+
 void mw_object_free(MwObject *object);
 
 MW_INLINE MwValue mw_retain(MwValue value)
@@ -155,6 +171,13 @@ MW_INLINE void mw_release(MwValue value)
     if (mw_is_object(value) && --mw_as_object(value)->owners == 0)
         mw_object_free(mw_as_object(value));
 }
+
+/* Where items go, one by one. `take` takes the item and runs no script code. It gives MW_NIL to go
+ * on, MW_UNDEFINED to stop, or MW_FAILED. */
+typedef struct {
+    MwValue (*take)(void *context, MwValue item, MwError *err);
+    void *context;
+} MwSink;
 
 /* Lists and records nest at most this deep when they are compared, copied or written. */
 enum { MW_DEEPEST_VALUE = 1000 };

@@ -127,7 +127,8 @@ static void compile_clause(MwCompiler *c, const MwNode *clause, MwEnclosure *loo
     mw_pattern_bind(c, clause->first, item);
     compile_clause(c, clause->next, loop);
     mw_jumps_land(c, entry);
-    mw_emit_jump(c, source, counts ? OP_COUNT_NEXT : OP_EACH_NEXT, base, &again);
+    mw_emit_jump(c, source, counts ? OP_COUNT_NEXT : OP_EACH_NEXT, base, &again)->flags =
+        clause->first->kind == N_NAME ? 0 : MW_SPREAD;
     mw_jumps_aim(c, again, start);
     mw_emit_clear(c, clause, base, c->top);
     c->top = base;

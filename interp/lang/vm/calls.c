@@ -125,10 +125,11 @@ MW_INLINE bool can_descend(size_t count, MwError *err)
     return mw_interrupt_check(err);
 }
 
-MW_INLINE MwValue run(MwClosure *closure, MwValue *base, MwInstruction *start, MwError *err)
+MW_INLINE MwValue run(MwClosure *closure, MwValue *base, MwInstruction *start, const MwSink *sink,
+                      MwError *err)
 {
     closure->object.owners++;
-    *++mw_machine.frame = (MwCallFrame){.closure = closure, .base = base};
+    *++mw_machine.frame = (MwCallFrame){.closure = closure, .base = base, .sink = sink};
     return mw_execute(start, err);
 }
 
@@ -141,7 +142,7 @@ MW_INLINE MwValue call_closure(MwClosure *closure, const MwValue *args, size_t c
         base[i] = mw_retain(args[i]);
     if ((code->plain_arity == (int64_t)count && !keywords) ||
         mw_arguments_arrange(code, base, count, keywords, err))
-        return run(closure, base, code->entry, err);
+        return run(closure, base, code->entry, NULL, err);
     mw_registers_clear(base, (ptrdiff_t)count);
     return MW_FAILED;
 }
@@ -278,7 +279,8 @@ static MwPausedCall *start_generator(const MwGenerator *generator, MwError *err)
     return call;
 }
 
-MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, MwError *err)
+MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, const MwSink *sink,
+                          MwError *err)
 {
     if (!can_descend(0, err) || (!*paused && !(*paused = start_generator(generator, err))))
         return MW_FAILED;
@@ -294,7 +296,7 @@ MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, M
     call->next = NULL;
 
     const MwCallFrame *below = mw_machine.frame;
-    MwValue item = run(closure, base, start, err);
+    MwValue item = run(closure, base, start, sink, err);
     if (mw_machine.frame == below)
         return item;
     mw_machine.frame--;

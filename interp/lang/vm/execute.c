@@ -380,6 +380,10 @@ do_EACH_NEXT:
     }
     if (has_byte_character(A, (&A)[1].bits))
         PUT_CHARACTER((&A)[3], A, (&A)[1].bits++, JUMP());
+    if ((ip->flags & MW_SPREAD) && !mw_interrupted && mw_slow_each_unpacked(ip, R)) {
+        JUMP_BY(ip->jump);
+        NEXT();
+    }
     decision = mw_slow_each_next(ip, R, err);
     goto decide;
 
@@ -469,13 +473,12 @@ do_LENGTH:
         SLOW(mw_slow_length);
     PUT((MwValue){.number = (double)(int64_t)mw_array_as_is(B)->count});
 
-#define ADD_ITEM(holder, item, taken, slow)                                          \
-    do {                                                                             \
-        if (MW_UNLIKELY(!(array = stored_array(holder)) || !has_room(array, item)))  \
-            SLOW(slow);                                                              \
-        array->items[array->count] = mw_register_read(&(item), ip->flags & (taken)); \
-        array->rows = ++array->count;                                                \
-        NEXT();                                                                      \
+#define ADD_ITEM(holder, item, taken, slow)                                                  \
+    do {                                                                                     \
+        if (MW_UNLIKELY(!(array = stored_array(holder)) || !mw_array_has_room(array, item))) \
+            SLOW(slow);                                                                      \
+        mw_array_append(array, mw_register_read(&(item), ip->flags &(taken)));               \
+        NEXT();                                                                              \
     } while (0)
 
 do_PUSH:
@@ -558,8 +561,12 @@ do_RETURN : {
     NEXT();
 }
 do_YIELD:
+    decision = mw_register_read(&A, true);
+    if (frame->sink &&
+        mw_is(decision = frame->sink->take(frame->sink->context, decision, err), MW_NIL))
+        NEXT();
     mw_machine.yielded = ip;
-    return mw_register_read(&A, true);
+    return decision;
 
 do_TRY:
 do_WATCH:

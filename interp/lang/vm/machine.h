@@ -13,6 +13,7 @@ typedef struct {
     MwClosure *closure; /* Owned. */
     MwValue *base;
     MwInstruction *caller; /* The call to go back to, or NULL to go back to C. */
+    const MwSink *sink;    /* A generator's, or NULL. */
 } MwCallFrame;
 
 /* An open `try`, or with no `opening` an open `watch`. */
@@ -93,6 +94,9 @@ MwSlowPath mw_slow_count_start, mw_slow_each_start, mw_slow_call_any, mw_slow_op
 MwValue mw_slow_compare(const MwInstruction *ip, MwValue *R, MwError *err);
 MwValue mw_slow_each_next(const MwInstruction *ip, MwValue *R, MwError *err);
 
+/* EACH_NEXT and the UNPACK that it jumps to, with no list between them, if that can be done. */
+bool mw_slow_each_unpacked(const MwInstruction *ip, MwValue *R);
+
 /* Puts the arguments, which are in the first `count` registers, where the code expects them. */
 bool mw_arguments_arrange(const MwCode *code, MwValue *registers, size_t count,
                           const MwRecord *keywords, MwError *err);
@@ -103,8 +107,10 @@ bool mw_call_outside(MwValue f, const MwInstruction *ip, MwValue *R, MwError *er
 /* A closure that captures nothing yet. */
 MwClosure *mw_closure_new(MwCode *code, MwError *err);
 
-/* The next item of a generator, MW_UNDEFINED at its end, or MW_FAILED. *paused starts as NULL. */
-MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, MwError *err);
+/* The next item of a generator, MW_UNDEFINED at its end, or MW_FAILED. *paused starts as NULL. With
+ * a sink, all the items go there, and the result is MW_UNDEFINED or MW_FAILED. */
+MwValue mw_generator_next(const MwGenerator *generator, MwPausedCall **paused, const MwSink *sink,
+                          MwError *err);
 
 /* Faults that only the machine can describe. Each is false. */
 bool mw_fault_undefined(const MwInstruction *ip, MwError *err);

@@ -64,17 +64,6 @@ MW_INLINE bool store_item(MwArray *array, size_t place, MwValue value)
     return true;
 }
 
-/* Whether an item can be added by a write alone. */
-MW_INLINE bool has_room(const MwArray *array, MwValue item)
-{
-    if (array->count >= mw_buffer_header(array->data)->capacity)
-        return false;
-    if (array->object.kind == MW_LIST)
-        return (array->object.marks & MW_SUSPECT) || !mw_is_container(item);
-    return array->object.kind == MW_VECTOR && mw_is_number(item) && !array->object.boolean &&
-           !mw_buffer_is_shared(array->data);
-}
-
 /* The slot of the field that an instruction names, if it is where it was last time. */
 MW_INLINE MwValue *remembered_field(MwValue value, const MwInstruction *ip)
 {

@@ -63,6 +63,35 @@ bool mw_slow_count_start(MwInstruction *ip, MwValue *R, MwError *err)
     return true;
 }
 
+/* A loop over a record holds the keys that it began with, from its first item on. */
+static size_t find_parts(const MwValue *loop, MwValue parts[static MW_MOST_PARTS])
+{
+    const MwHandle *handle = mw_as_handle(loop[0]);
+    const MwRecord *record = mw_record_as_is(loop[0]);
+    size_t i = loop[1].bits;
+    if (mw_has_kind(loop[0], MW_HANDLE) && handle->class->parts)
+        return handle->class->parts(handle->data, i, parts);
+    if (!mw_has_kind(loop[0], MW_RECORD) || !mw_is_object(loop[2]) ||
+        mw_as_handle(loop[2])->data != record->keys || i >= record->count)
+        return 0;
+    parts[0] = mw_value(mw_record_key(record, i));
+    parts[1] = record->values[i];
+    return 2;
+}
+
+bool mw_slow_each_unpacked(const MwInstruction *ip, MwValue *R)
+{
+    MwValue *loop = &R[ip->a], parts[MW_MOST_PARTS];
+    const MwInstruction *unpack = (const MwInstruction *)((const char *)ip + ip->jump);
+    size_t count = find_parts(loop, parts);
+    if (!count || count < (size_t)unpack->c)
+        return false;
+    loop[1].bits++;
+    for (int k = 0; k < unpack->c; k++)
+        mw_register_put(&R[unpack->b + k], mw_retain(parts[k]));
+    return true;
+}
+
 MwValue mw_slow_each_next(const MwInstruction *ip, MwValue *R, MwError *err)
 {
     MwValue *loop = &R[ip->a], item;
