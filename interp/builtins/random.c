@@ -66,6 +66,8 @@ static MwValue call_randn_sized(const MwValue *args, MwError *err)
                   err);
 }
 
+enum { BATCH = 32 };
+
 static MwValue pick(const MwArray *items)
 {
     return mw_array_item(items, mw_random_below(mw_random_shared(), items->count));
@@ -83,9 +85,16 @@ static MwValue pick_numbers(MwValue items, MwValue rows, MwValue cols, MwError *
                                                                      : NULL;
     for (size_t i = 0; entries == few && i < source.count; i++)
         few[i] = mw_range_at(&source, i);
-    for (size_t i = 0; picks && i < picks->count && !mw_interrupted; i++) {
-        size_t place = mw_random_below(&random, source.count);
-        picks->data[i] = entries ? entries[place] : mw_range_at(&source, place);
+    /* Places are drawn a batch ahead, so that many entries are fetched from memory at once. */
+    for (size_t first = 0; picks && first < picks->count && !mw_interrupted; first += BATCH) {
+        size_t count = mw_size_min(BATCH, picks->count - first), places[BATCH];
+        for (size_t k = 0; k < count; k++) {
+            places[k] = mw_random_below(&random, source.count);
+            if (listed)
+                __builtin_prefetch(entries + places[k]);
+        }
+        for (size_t k = 0; k < count; k++)
+            picks->data[first + k] = entries ? entries[places[k]] : mw_range_at(&source, places[k]);
     }
     *mw_random_shared() = random;
     return mw_typed_like(mw_array_finish(picks, picks && mw_interrupt_check(err)), items);
@@ -125,7 +134,6 @@ static MwValue call_rand_from(const MwValue *args, MwError *err)
  * from memory meanwhile. */
 static bool permute(MwArray *array, MwError *err)
 {
-    enum { BATCH = 32 };
     bool list = array->object.kind == MW_LIST;
     if (!mw_range_expand(array, err) || (!list && !mw_array_own(array, err)))
         return false;

@@ -139,27 +139,63 @@ MW_INLINE bool copy_entries(double *to, MwValue block, size_t first, size_t coun
     return true;
 }
 
-/* Writes the result in its own order: whole blocks across, and column by column down. */
+/* Copies some columns of a block into those of a taller matrix. */
+static bool copy_columns(double *to, size_t stride, MwValue block, size_t first, size_t count,
+                         MwError *err)
+{
+    enum { SHORT = 8 };
+    size_t rows = mw_layout_of(block).rows;
+    if (rows <= SHORT && mw_is_dense(block)) {
+        const double *from = mw_as_array(block)->data + first * rows;
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < count; j++)
+                to[i + j * stride] = from[i + j * rows];
+        return true;
+    }
+    for (size_t j = 0; j < count; j++)
+        if (!copy_entries(to + j * stride, block, (first + j) * rows, rows, err))
+            return false;
+    return true;
+}
+
+/* Stacks a band of columns at a time, which stays in the cache. */
+static bool stack_columns(const Joint *joint, MwArray *whole, MwError *err)
+{
+    enum { CACHED = 2048 };
+    size_t rows = joint->shape.rows, band = CACHED / rows + 1;
+    for (size_t j = 0; j < joint->shape.cols; j += band) {
+        double *to = whole->data + j * rows;
+        size_t count = mw_size_min(band, joint->shape.cols - j);
+        for (size_t k = 0; k < joint->count; to += mw_layout_of(joint->blocks[k++]).rows)
+            if (!copy_columns(to, rows, joint->blocks[k], j, count, err))
+                return false;
+        if (!mw_interrupt_check(err))
+            return false;
+    }
+    return true;
+}
+
+MW_INLINE bool chain_blocks(const Joint *joint, double *to, MwError *err)
+{
+    for (size_t k = 0; k < joint->count; k++) {
+        MwLayout shape = mw_layout_of(joint->blocks[k]);
+        if (!copy_entries(to, joint->blocks[k], 0, shape.rows * shape.cols, err))
+            return false;
+        to += shape.rows * shape.cols;
+    }
+    return mw_interrupt_check(err);
+}
+
 MW_INLINE MwValue join_dense(const Joint *joint, MwKind kind, MwError *err)
 {
     MwArray *whole = mw_array_new(kind, joint->shape.rows, joint->shape.cols, err);
     if (!whole)
         return MW_FAILED;
     whole->object.boolean = joint->boolean;
-    double *to = whole->data, *end = to + whole->count;
-    for (size_t j = 0; to < end; j++) {
-        for (size_t k = 0; k < joint->count; k++) {
-            MwLayout shape = mw_layout_of(joint->blocks[k]);
-            size_t count = joint->down ? shape.rows : shape.rows * shape.cols;
-            if (!copy_entries(to, joint->blocks[k], j * count, count, err))
-                goto failed;
-            to += count;
-        }
-        if (!mw_interrupt_check(err))
-            goto failed;
-    }
-    return mw_value(whole);
-failed:
+    if (!whole->count ||
+        (joint->down && joint->shape.cols > 1 ? stack_columns(joint, whole, err)
+                                              : chain_blocks(joint, whole->data, err)))
+        return mw_value(whole);
     mw_release(mw_value(whole));
     return MW_FAILED;
 }

@@ -5,8 +5,9 @@ there to do the same in NumPy, SciPy, pandas or plain Python. A dense array has 
 entries; a list, a record or a text has 9, 10⁴ or 10⁵ items, and a sparse matrix that many columns
 of ten entries; a factorisation has order 3, 95 or 300. Each size shows mw's time and the ratio. `!`
 marks a time over 1.5 times the peer's plus 100 ns. Only the rows with a `!` are shown here;
-`./bootstrap bench basics/:` prints them all. Where NumPy would give a view, it copies, as mw does.
-The last block runs a sample of the same lines in Julia, compiled beforehand.
+`./bootstrap bench basics/:` prints them all. Such a row is timed three times on both sides, and the
+best times count. Where NumPy would give a view, it copies, as mw does. The last block runs a sample
+of the same lines in Julia, compiled beforehand.
 """
 import math
 import re
@@ -184,14 +185,40 @@ def program(language: str, codes: list[str]) -> Program:
     return mw(MW + SHARED + source) if language == "mw" else julia(JULIA + SHARED + source)
 
 
-def measure(bench: Bench, language: str, codes: list[str]) -> dict[str, Measures]:
-    found: dict[str, Measures] = {code: [] for code in codes}
-    codes = list(found)
+def measure(bench: Bench, language: str, codes: list[str], found: dict[str, Measures]) -> None:
+    """Keeps in `found` the best time of each line, at each size."""
+    codes = list(dict.fromkeys(codes))
     timing = bench.measure(program(language, codes))
-    print(f"{'peak memory of ' + timing.label + ', all rows':<42} {megabytes(timing):>20}")
+    if not found:
+        print(f"{'peak memory of ' + timing.label + ', all rows':<42} {megabytes(timing):>20}")
+    fresh: dict[str, Measures] = {code: [] for code in codes}
     for index, seconds, digest in re.findall(r"^row: (\d+) (\S+) (\S+)$", timing.output, re.M):
-        found[codes[int(index)]].append((float(seconds), digest))
-    return found
+        fresh[codes[int(index)]].append((float(seconds), digest))
+    for code, measures in fresh.items():
+        found[code] = list(map(min, measures, found.get(code, measures)))
+
+
+def is_over(seconds: float, best: float) -> bool:
+    return seconds > 1.5 * best + 100e-9
+
+
+def misses(ours: Measures, peers: list[Measures]) -> bool:
+    return any(is_over(mine[0], min(others)[0]) for mine, *others in zip(ours, *peers))
+
+
+def measure_peer(bench: Bench, language: str, ways: dict[str, tuple[str, ...]],
+                 ours: dict[str, Measures]) -> dict[str, list[Measures]]:
+    """`ways` gives the peer's lines for each of mw's. A busy neighbour can halve the machine's speed
+    for seconds, so the rows that miss are timed again on both sides."""
+    theirs: dict[str, Measures] = {}
+    doubted = list(ways)
+    for turn in range(3):
+        if doubted and turn:
+            measure(bench, "mw", doubted, ours)
+        if doubted:
+            measure(bench, language, [way for code in doubted for way in ways[code]], theirs)
+        doubted = [code for code in ways if misses(ours[code], [theirs[way] for way in ways[code]])]
+    return {code: [theirs[way] for way in ways[code]] for code in ways}
 
 
 def report(bench: Bench, title: str, ours: Measures, peers: list[Measures]) -> list[float]:
@@ -203,7 +230,7 @@ def report(bench: Bench, title: str, ours: Measures, peers: list[Measures]) -> l
                 bench.fail(title, f"mw's answer has the digest {digest}, and its peer's {other}")
                 return []
         best = min(others)[0]
-        over = seconds > 1.5 * best + 100e-9
+        over = is_over(seconds, best)
         ratios.append(best / seconds)
         shown = f"{ratios[-1]:.{2 if ratios[-1] < 10 else 0}f}×"
         cells.append(f"{duration(seconds):>9}{shown:>7}{'!' if over else ' '}")
@@ -227,12 +254,13 @@ def run(bench: Bench) -> None:
     rows = [row for row in read_table()[1] if bench.wants(f"{row.family}: {row.title}")]
     if not rows:
         return
-    ours = measure(bench, "mw", [row.ours for row in rows])
-    theirs = measure(bench, "py", [way for row in rows for way in row.theirs])
+    ours: dict[str, Measures] = {}
+    measure(bench, "mw", [row.ours for row in rows], ours)
+    theirs = measure_peer(bench, "py", {row.ours: row.theirs for row in rows}, ours)
     for family in dict.fromkeys(row.family for row in rows):
-        report_all(bench, family, [(row.title, ours[row.ours], [theirs[way] for way in row.theirs])
+        report_all(bench, family, [(row.title, ours[row.ours], theirs[row.ours])
                                    for row in rows if row.family == family])
     if sample := [row for row in rows if row.in_julia]:
-        theirs = measure(bench, "jl", [row.ours for row in sample])
+        theirs = measure_peer(bench, "jl", {row.ours: (row.ours,) for row in sample}, ours)
         report_all(bench, "Beside Julia", [(f"{row.title}, by Julia", ours[row.ours],
-                                            [theirs[row.ours]]) for row in sample])
+                                            theirs[row.ours]) for row in sample])
