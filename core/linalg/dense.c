@@ -38,7 +38,7 @@ bool mw_matrix_transpose(MwMatrix a, MwMatrix *transpose, MwError *err)
     return mw_matrix_keep_if(mw_interrupt_check(err), transpose);
 }
 
-static void mirror_lower(MwMatrix c)
+void mw_matrix_mirror_lower(MwMatrix c)
 {
     for (size_t first = 0; first < c.rows && !mw_interrupted; first += TILE) {
         size_t end = mw_size_min(first + TILE, c.rows);
@@ -81,7 +81,7 @@ bool mw_matrix_multiply(MwMatrix a, bool transpose_a, MwMatrix b, bool transpose
     /* A' A takes half the work, and comes out exactly symmetric. */
     if (!mw_blas_syrk(1, mw_block_of(a), transpose_a, 0, c, err))
         return mw_matrix_keep_if(false, product);
-    mirror_lower(*product);
+    mw_matrix_mirror_lower(*product);
     return mw_matrix_keep_if(mw_interrupt_check(err), product);
 }
 

@@ -19,6 +19,9 @@ bool mw_matrix_triangle(MwMatrix a, bool upper, ptrdiff_t offset, MwMatrix *tria
 /* The Kronecker product. */
 bool mw_matrix_kron(MwMatrix a, MwMatrix b, MwMatrix *product, MwError *err);
 
+/* Copies the lower triangle of a square matrix to the upper. It stops early on Ctrl-C. */
+void mw_matrix_mirror_lower(MwMatrix c);
+
 /* Whether A is square, and each aᵢⱼ is within tolerance · (|aᵢⱼ| + √|aᵢᵢ aⱼⱼ|) of aⱼᵢ. */
 bool mw_matrix_is_symmetric(MwMatrix a, double tolerance);
 

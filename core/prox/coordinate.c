@@ -1,12 +1,15 @@
 /* Coordinate descent for s·loss(Ax) + λ‖x‖₁ + μ/2 ‖x‖² in a box. A step reads all of A once, to
  * choose a working set: the entries in use, and as many again of those that would gain most. It
- * then takes proximal Newton steps on those columns alone. For least squares one is exact. */
+ * then takes proximal Newton steps on those columns alone. For least squares one is exact.
+ * Where the columns are few and long, the steps work on their Gram matrix (Friedman, Hastie and
+ * Tibshirani's covariance updates). */
 #include <string.h>
 
 #include "core/base/keep.h"
 #include "core/linalg/sort.h"
 #include "core/linalg/vector.h"
 #include "core/prox/functions.h"
+#include "core/prox/gram_model.h"
 #include "core/prox/methods.h"
 #include "core/prox/prox_kernels.h"
 #include "core/prox/relay.h"
@@ -29,7 +32,9 @@ typedef struct {
 
     MwWorking working;
     MwRelay relay;
-    double work; /* Of the last step, in entries read. */
+    bool keeps_pace; /* The last model was solved through A'WA, which no heir would beat. */
+    double work;     /* Of the last step, in entries read. */
+    double passes;   /* Over its columns, that the last model took or would have taken. */
 
     MwRoom room;
     union {
@@ -198,11 +203,37 @@ static double rate_for(const Descent *s, double eps)
     return fmax(eps, 1e-15) * fmin(rate, s->value / length);
 }
 
+/* The rates to which a model must be solved; should be while that is cheap; and need never be. */
+typedef struct {
+    double needed, enough, finest;
+} Rates;
+
+/* A'WA is formed once sweeps over the columns have cost as much, in this model or the last. */
+static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *err)
+{
+    double entries = mw_gram_model_entries(model), cost = mw_gram_model_cost(model);
+    s->keeps_pace = false;
+    if (!(s->passes * entries > cost)) {
+        double before = model->work;
+        model->limit = before + cost;
+        if (!mw_local_model_solve(model, rates.needed, rates.enough,
+                                  (double)mw_map_entries(model->map), err))
+            return false;
+        s->passes = 3 * (model->work - before) / fmax(entries, 1);
+        if (model->work < model->limit)
+            return true;
+    }
+    model->work += cost;
+    bool ok = mw_gram_model_solve(model, rates.finest, err);
+    s->keeps_pace = model->is_exact;
+    return ok;
+}
+
 /* The set is solved to the needed rate, and further while that is cheap beside a survey. */
 static bool descend(Descent *s, double eps, double needed, MwError *err)
 {
     enum { MOST_NEWTON_STEPS = 8 };
-    const MwMap *map = s->loss->map;
+    MwMap *map = s->loss->map;
     MwLocalModel model = {map,
                           s->penalty,
                           is_linear(s) ? NULL : s->weights,
@@ -222,10 +253,10 @@ static bool descend(Descent *s, double eps, double needed, MwError *err)
             s->trial[c] = s->x[s->columns[c]];
         model.slope = s->slope;
         model.image = s->spare;
-        if (!mw_local_model_solve(&model, is_linear(s) ? needed : steepest / 5,
-                                  is_linear(s) ? enough : fmax(enough, steepest / 30), budget,
-                                  err) ||
-            !take_step(s, err))
+        Rates rates = is_linear(s) ? (Rates){needed, enough, enough}
+                                   : (Rates){steepest / 3, fmax(enough, steepest / 30),
+                                             fmax(enough, steepest / 1000)};
+        if (!solve_model(s, &model, rates, err) || !take_step(s, err))
             return false;
         s->is_exact = is_linear(s) && model.is_exact;
         if (is_linear(s))
@@ -279,7 +310,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     batch->test = seems_done || s->steepest <= 4 * rate_for(s, batch->eps) || s->idle;
     batch->finished = batch->eps > 0 && s->idle >= MOST_IDLE;
     double gradients = 0.5 + s->work / (2 * mw_problem_work(s->p));
-    bool is_due = mw_relay_is_due(&s->relay, &s->p->heir, gradients, s->steepest);
+    bool is_due = !s->keeps_pace && mw_relay_is_due(&s->relay, &s->p->heir, gradients, s->steepest);
     return !(is_due || (batch->finished && s->p->heir.method)) ||
            mw_relay_hand_over(&s->p->heir, s->p, s->x, (double)s->steps, batch, err);
 }

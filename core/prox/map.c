@@ -221,12 +221,8 @@ void mw_map_coarse_times(const MwMap *map, bool transposed, const double *x, dou
 
 bool mw_add_outer_products(MwBlock h, double weight, const MwSparse *s, MwError *err)
 {
-    for (size_t j = 0; j < s->cols && !mw_interrupted; j++) {
-        for (size_t k = s->start[j]; k < s->start[j + 1]; k++) {
-            MwLine below = {s->value + k, s->row + k, s->start[j + 1] - k};
-            mw_line_add(h.data + s->row[k] * h.stride, weight * s->value[k], below);
-        }
-    }
+    for (size_t j = 0; j < s->cols && !mw_interrupted; j++)
+        mw_line_add_outer(h, weight, mw_sparse_line(s, j));
     return mw_interrupt_check(err);
 }
 
@@ -252,10 +248,9 @@ const MwMatrix *mw_map_gram(MwMap *map, bool outer, MwError *err)
                           : mw_matrix_filled(gram, n, n, 0, err) &&
                                 mw_blas_syrk(1, mw_block_of(map->dense), !outer, 0,
                                              mw_block_of(*gram), err);
-    for (size_t j = 0; ok && !map->sparse && j < n && (ok = mw_interrupt_check(err)); j++)
-        for (size_t i = 0; i < j; i++)
-            gram->data[i + j * n] = gram->data[j + i * n];
-    return mw_matrix_keep_if(ok, gram) ? gram : NULL;
+    if (ok && !map->sparse)
+        mw_matrix_mirror_lower(*gram);
+    return mw_matrix_keep_if(ok && mw_interrupt_check(err), gram) ? gram : NULL;
 }
 
 /* A pivot is the length of what a column adds to those before it. */

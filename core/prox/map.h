@@ -145,4 +145,12 @@ static inline void mw_line_add(double *y, double a, MwLine line)
             y[line.index[k]] += a * line.value[k];
 }
 
+/* h ← h + weight·aa', in the lower triangle, for a sparse line. */
+static inline void mw_line_add_outer(MwBlock h, double weight, MwLine a)
+{
+    for (size_t k = 0; k < a.count; k++)
+        mw_line_add(h.data + a.index[k] * h.stride, weight * a.value[k],
+                    (MwLine){a.value + k, a.index + k, a.count - k});
+}
+
 #endif

@@ -3,8 +3,10 @@
 #include <float.h>
 #include <string.h>
 
+#include "core/base/interrupt.h"
 #include "core/linalg/blas.h"
 #include "core/linalg/decompose.h"
+#include "core/linalg/dense.h"
 #include "core/linalg/vector.h"
 #include "core/prox/functions.h"
 #include "core/prox/sets.h"
@@ -20,14 +22,6 @@ static bool release(Spectrum *s, bool ok)
     mw_matrix_release(&s->u);
     mw_matrix_release(&s->vt);
     return ok;
-}
-
-/* Copies the lower triangle to the upper. */
-static void mirror(double *a, size_t n)
-{
-    for (size_t j = 0; j < n; j++)
-        for (size_t i = 0; i < j; i++)
-            a[i + j * n] = a[j + i * n];
 }
 
 static bool decompose(Spectrum *s, MwPoint x, bool vectors, MwError *err)
@@ -125,8 +119,8 @@ static bool keep_positive(Spectrum *s, double *p, MwError *err)
     MwBlock w = mw_block_part(mw_block_of(s->u), 0, first, n, n - first);
     if (first < n && !mw_blas_syrk(1, w, false, 0, mw_block(p, n, n), err))
         return false;
-    mirror(p, n);
-    return true;
+    mw_matrix_mirror_lower((MwMatrix){n, n, p});
+    return mw_interrupt_check(err);
 }
 
 static bool psd_project(MW_UNUSED const MwConvex *f, MwPoint x, MW_UNUSED double gamma, double *p,

@@ -9,23 +9,37 @@
 #include "core/linalg/vector.h"
 #include "core/prox/prox_kernels.h"
 
+MW_INLINE MwLine line_of(const MwLocalModel *m, size_t k)
+{
+    return mw_map_column(m->map, m->is_gram ? k : m->columns[k]);
+}
+
+/* The same, counted as work. */
 MW_INLINE MwLine column_of(MwLocalModel *m, size_t k)
 {
-    MwLine line = mw_map_column(m->map, m->columns[k]);
+    MwLine line = line_of(m, k);
     m->work += (double)line.count + 8;
     return line;
 }
 
-/* a'Wa */
-static double curvature_of(const MwLocalModel *m, MwLine a)
+/* a'y, for column k and a vector like `slope`. */
+MW_INLINE double pull_of(MwLocalModel *m, size_t k, const double *y)
 {
+    return m->is_gram ? y[k] : mw_line_dot(column_of(m, k), y);
+}
+
+/* a'Wa, for column k. */
+static double curvature_of(const MwLocalModel *m, size_t k, MwLine a)
+{
+    if (m->is_gram)
+        return a.value[k];
     if (!m->weights)
         return m->weight * mw_vector_dot(a.value, a.value, a.count);
     if (!a.index)
         return mw_proximal.weighted_dot(m->weights, a.value, a.value, a.count);
     double sum = 0;
-    for (size_t k = 0; k < a.count; k++)
-        sum += m->weights[a.index[k]] * a.value[k] * a.value[k];
+    for (size_t e = 0; e < a.count; e++)
+        sum += m->weights[a.index[e]] * a.value[e] * a.value[e];
     return sum;
 }
 
@@ -51,13 +65,13 @@ static double sweep(MwLocalModel *m, bool all)
         double x = m->x[k];
         if (!all && x == 0)
             continue;
-        MwLine a = column_of(m, k);
-        double g = mw_line_dot(a, m->slope);
+        double g = pull_of(m, k, m->slope);
         double rate = mw_net_descent(penalty, m->columns[k], x, g);
         if (!(rate > 0))
             continue;
+        MwLine a = line_of(m, k);
         if (curvature[k] == 0)
-            curvature[k] = curvature_of(m, a) + penalty->ridge;
+            curvature[k] = curvature_of(m, k, a) + penalty->ridge;
         double pull = curvature[k] * x - g - penalty->ridge * x;
         pull -= mw_clamp(pull, -penalty->lasso, penalty->lasso);
         m->x[k] = mw_net_clip(penalty, m->columns[k], curvature[k] > 0 ? pull / curvature[k] : 0);
@@ -79,13 +93,19 @@ typedef struct {
     double *downhill, *d, *residual, *direction, *product; /* Each by place on the face. */
 } Face;
 
-/* image ← WAv, for v on the face. Gives v'(A'WA + μ)v. */
+/* Sets `image` to what a move by v on the face adds to `slope`. Gives v'(A'WA + μ)v. */
 static double stretch(MwLocalModel *m, const Face *face, const double *v)
 {
     size_t rows = m->map->rows;
     memset(m->image, 0, rows * sizeof *m->image);
     for (size_t f = 0; f < face->count; f++)
         mw_line_add(m->image, v[f], column_of(m, m->face[f]));
+    if (m->is_gram) {
+        double curve = 0;
+        for (size_t f = 0; f < face->count; f++)
+            curve += v[f] * (m->image[m->face[f]] + m->penalty.ridge * v[f]);
+        return curve;
+    }
     double curve = m->weights ? mw_proximal.weighted_dot(m->weights, m->image, m->image, rows)
                               : m->weight * mw_vector_dot(m->image, m->image, rows);
     if (m->weights)
@@ -118,7 +138,7 @@ static Face find_face(MwLocalModel *m)
             continue;
         size_t f = face.count++;
         m->face[f] = k;
-        face.downhill[f] = face.residual[f] = -mw_line_dot(column_of(m, k), m->slope) -
+        face.downhill[f] = face.residual[f] = -pull_of(m, k, m->slope) -
                                               m->penalty.ridge * m->x[k] -
                                               copysign(m->penalty.lasso, m->x[k]);
     }
@@ -142,15 +162,14 @@ static bool conjugate_gradients(MwLocalModel *m, const Face *face, double tolera
 {
     MwGradients cg = {face->count, face->d, face->residual, .d = face->direction};
     mw_gradients_start(&cg);
-    for (size_t step = 0; step < 3 * face->count + 10 && patience; step++) {
+    for (size_t step = 0; step < 3 * face->count + 10 && patience && m->work < m->limit; step++) {
         for (size_t f = 0; f < face->count; f++)
             face->product[f] = face->residual[f] / m->room[m->face[f]];
         double size = mw_gradients_turn(&cg, face->product);
         if (!(1e15 * stretch(m, face, cg.d) > size))
             break;
         for (size_t f = 0; f < face->count; f++)
-            face->product[f] =
-                mw_line_dot(column_of(m, m->face[f]), m->image) + m->penalty.ridge * cg.d[f];
+            face->product[f] = pull_of(m, m->face[f], m->image) + m->penalty.ridge * cg.d[f];
         if (!mw_gradients_move(&cg, face->product))
             break;
         patience -= count_leaving(m, face) > 0;
@@ -189,7 +208,7 @@ bool mw_local_model_solve(MwLocalModel *model, double needed, double enough, dou
 {
     enum { MOST_ROUNDS = 30, SWEEPS = 3 };
     memset(model->room, 0, model->count * sizeof *model->room);
-    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+    for (size_t round = 0; round < MOST_ROUNDS && model->work < model->limit; round++) {
         double first = sweep(model, true), steepest = first;
         model->working = NULL;
         double goal = model->work < budget ? enough : fmax(needed, enough);

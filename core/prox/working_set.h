@@ -44,7 +44,7 @@ static inline double mw_net_descent(const MwElasticNet *penalty, size_t j, doubl
 enum { MW_MODEL_VECTORS = 6 };
 
 typedef struct {
-    const MwMap *map;
+    MwMap *map;
     MwElasticNet penalty;
     const double *weights; /* W, or NULL for `weight` on every row. */
     double weight;
@@ -58,6 +58,10 @@ typedef struct {
     double work;        /* Entries read, which it adds to. */
     MwWorking *working; /* Gets the steepest entry's update in the first sweep. */
     bool is_exact;      /* Set when it got as far as `enough`. */
+    double limit;       /* The work at which it breaks off. */
+
+    /* The map is then A'WA on these columns alone, with a weight of 1, and `slope` holds A'r. */
+    bool is_gram;
 } MwLocalModel;
 
 /* Descends until no entry's rate is over `enough`; or over `needed`, once the work has reached
