@@ -1,5 +1,6 @@
 #include "core/prox/auto.h"
 
+#include "core/prox/algebra.h"
 #include "core/prox/band.h"
 #include "core/prox/functions.h"
 #include "core/prox/methods.h"
@@ -56,10 +57,22 @@ bool mw_auto_has_exact_prox(const MwConvexProblem *p, bool *exact, MwError *err)
     return ok;
 }
 
+/* A prox has one step for all entries, and coordinate descent one for each. */
+static bool needs_own_scales(const MwConvexProblem *p, const Survey *s, double ratio)
+{
+    return s->rough && p->matrix_term && mw_map_is_uneven(p->matrix_term->whole->map, ratio);
+}
+
+/* Huber's function is flat for all but a few rows at times, and coordinate descent is then slow. */
+static bool has_huber(const MwConvexProblem *p)
+{
+    return p->matrix_term && mw_convex_unshifted(p->matrix_term->f)->kind == &mw_huber_kind;
+}
+
 /* On a small problem the methods that end exactly cost nothing. */
 static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *s)
 {
-    if (mw_coordinate_fits(&p->terms) && (s->rough || !s->is_quadratic))
+    if (mw_coordinate_fits(&p->terms) && !has_huber(p) && (s->rough || !s->is_quadratic))
         return &mw_coordinate;
     if (s->has_proxes && (s->unchained || s->may_have_kinks || s->order))
         return &mw_admm;
@@ -68,16 +81,11 @@ static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *
     return !s->rough && mw_problem_has(p, MW_HAS_GUEST) ? &mw_lbfgs : &mw_restarted_fista;
 }
 
-/* A prox has one step for all entries, and coordinate descent one for each. */
-static bool needs_own_scales(const MwConvexProblem *p, const Survey *s)
-{
-    return s->rough && p->matrix_term && mw_map_is_uneven(p->matrix_term->whole->map, 1e4);
-}
-
 static const MwMethod *choose_for_large(const MwConvexProblem *p, const Survey *s)
 {
     if (mw_coordinate_fits(&p->terms) &&
-        (s->has_lasso || !p->matrix_term || needs_own_scales(p, s)))
+        (s->has_lasso || !p->matrix_term ||
+         needs_own_scales(p, s, mw_problem_is_sparse(p) ? 10 : 1e4)))
         return &mw_coordinate;
     if (s->rough && mw_dual_coordinate_fits(&p->terms))
         return &mw_dual_coordinate;
@@ -131,8 +139,9 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
 {
     if (first == &mw_spectral && mw_smo_fits(&p->terms))
         return (MwHeir){&mw_smo, mw_smo_from, 100};
-    if (first != &mw_lbfgs && first != &mw_spectral && first != &mw_dual_coordinate &&
-        (first != &mw_coordinate || is_small(p) || needs_own_scales(p, s)))
+    bool may_lag =
+        first == &mw_coordinate && (has_huber(p) || !(is_small(p) || needs_own_scales(p, s, 1e4)));
+    if (first != &mw_lbfgs && first != &mw_spectral && first != &mw_dual_coordinate && !may_lag)
         return (MwHeir){0};
     const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
     double order = map ? (double)mw_size_min(map->rows, map->cols) : (double)s->order;

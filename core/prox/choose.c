@@ -201,8 +201,10 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
 {
     bool is_exact = false;
     if (method == &mw_coordinate && (p->named || !mw_coordinate_fits(&p->terms)))
-        return mw_fail(err, "coordinate takes one least_squares or logistic term, with only l1, "
-                            "sqnorm and a box beside it");
+        return mw_fail(
+            err,
+            "coordinate takes one least_squares, logistic or composed huber term, with only l1, "
+            "sqnorm and a box beside it");
     if (method == &mw_dual_coordinate && (p->named || !mw_dual_coordinate_fits(&p->terms)))
         return mw_fail(err, "dual_coordinate takes one sum over rows, such as hinge, with sqnorm "
                             "or sqdist beside it");

@@ -16,7 +16,9 @@
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
 #include "core/linalg/lbfgs.h"
+#include "core/linalg/sort.h"
 #include "core/linalg/vector.h"
+#include "core/prox/algebra.h"
 #include "core/prox/line_search.h"
 #include "core/prox/methods.h"
 #include "core/prox/relay.h"
@@ -52,11 +54,12 @@ typedef struct {
             double *x, *next, *g, *h, *d, *spare;    /* h is the gradient at `next`. */
             double *images, *changes, *ends, *duals; /* By term: Kx, Kd, K·next and ∇f there. */
             double *moves, *turns, *diagonal;        /* s and y, and where H starts. */
+            double *first_diagonal;                  /* Over γ, before there is any pair. */
 
             /* With a coarse matrix: the first loss's last slopes y, K'y, and the change of y. */
             double *pulled_slopes, *pulled, *news;
         };
-        double *vectors[16];
+        double *vectors[17];
     };
     MwConvexAnswer answer;
 } Secant;
@@ -219,7 +222,7 @@ static void find_direction(Secant *s)
     mw_vector_scale(s->d, -1, s->g, s->n);
     mw_lbfgs_unwind(&pairs, s->d, shares);
     for (size_t i = 0; i < s->n; i++)
-        s->d[i] *= s->pairs ? s->diagonal[i] : s->gamma;
+        s->d[i] *= s->pairs ? s->diagonal[i] : s->gamma * s->first_diagonal[i];
     mw_lbfgs_rewind(&pairs, shares, s->d);
 }
 
@@ -241,7 +244,7 @@ static void update_diagonal(Secant *s, const double *move, const double *turn, d
 {
     double *diagonal = s->diagonal, along = 0;
     for (size_t i = 0; !s->pairs && i < s->n; i++)
-        diagonal[i] = s->gamma;
+        diagonal[i] = s->gamma * s->first_diagonal[i];
     double factor = mw_proximal.weighted_dot(diagonal, turn, turn, s->n) / curve;
 #pragma omp simd reduction(+ : along)
     for (size_t i = 0; i < s->n; i++)
@@ -457,6 +460,33 @@ static void release(void *state)
     mw_free(state);
 }
 
+/* The inverse of the Hessian's diagonal, with a tenth of the loss's greatest curvature. The shorter
+ * columns of a wide matrix are all given one length: its rows leave most directions to the ridge,
+ * whose even curvature is worth keeping. */
+static bool guess_diagonal(Secant *s, MwError *err)
+{
+    const MwSummand *loss = s->p->first_loss;
+    double *h = s->first_diagonal, ridge = mw_round_curvature(&s->p->terms);
+    for (size_t j = 0; j < s->n; j++)
+        h[j] = 1;
+    if (s->is_spectral || !loss || !mw_map_is_uneven(loss->map, 3))
+        return true;
+    double gain = 0.1 * loss->scale * mw_convex_unshifted(loss->f)->kind->curvature;
+    for (size_t j = 0; j < s->n; j++) {
+        MwLine a = mw_map_column(loss->map, j);
+        h[j] = s->spare[j] = mw_vector_dot(a.value, a.value, a.count);
+    }
+    size_t most = loss->map->rows / 4, shortest = s->n > most ? s->n - 1 - most : 0;
+    if (!mw_sort_select(s->spare, s->n, shortest, err))
+        return false;
+    double top = ridge + gain * loss->map->longest * loss->map->longest;
+    for (size_t j = 0; j < s->n; j++) {
+        double own = ridge + gain * fmax(h[j], s->spare[shortest]);
+        h[j] = own > 0 ? top / own : 1;
+    }
+    return true;
+}
+
 /* A first step on a user's function is timid, since nothing tells how far it is defined. */
 static bool begin(Secant *s, MwError *err)
 {
@@ -465,6 +495,8 @@ static bool begin(Secant *s, MwError *err)
     if (!look_exactly(s, err))
         return false;
     s->coarse = p->is_coarse;
+    if (!guess_diagonal(s, err))
+        return false;
     s->slope = mw_vector_norm2(s->g, s->n);
     s->gamma = (mw_problem_has(p, MW_HAS_GUEST) ? 1e-2 : 1) * p->length / s->slope;
     s->gamma = s->gamma > 0 && isfinite(s->gamma) ? s->gamma : 1;
@@ -495,7 +527,7 @@ static void *start(const MwConvexProblem *p, bool is_spectral, MwPlan *plan, MwE
         s->kept = MOST_PAIRS;
     size_t n = s->n, m = p->terms.duals, kept = is_spectral ? 0 : s->kept * n;
     size_t rows = p->is_coarse ? p->first_loss->shape.n : 0;
-    size_t lengths[] = {n, n, n, n, n, n, m, m, m, m, kept, kept, n, rows, n, rows};
+    size_t lengths[] = {n, n, n, n, n, n, m, m, m, m, kept, kept, n, n, rows, n, rows};
     mw_problem_plan_sparingly(p, plan);
     bool ok = mw_room_carve(&s->room, s->vectors, lengths, MW_COUNT(lengths), err) && begin(s, err);
     return MW_KEEP_IF(ok, s, release);
