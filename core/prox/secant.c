@@ -19,6 +19,7 @@
 #include "core/linalg/sort.h"
 #include "core/linalg/vector.h"
 #include "core/prox/algebra.h"
+#include "core/prox/functions.h"
 #include "core/prox/line_search.h"
 #include "core/prox/methods.h"
 #include "core/prox/relay.h"
@@ -30,7 +31,8 @@ typedef struct {
     const MwConvexProblem *p;
     size_t n, steps;
     bool is_spectral, is_quadratic, diverged;
-    bool searches_freely; /* A point on a line costs no product and no call of the user's. */
+    const MwSummand *groups; /* The one rough term, if spectral steps go by `first_diagonal`. */
+    bool searches_freely;    /* A point on a line costs no product and no call of the user's. */
     double gamma, t, limit;
     double stride;             /* The longest step so far, or a part of the length of x. */
     double slope, least_slope; /* The length of the least subgradient at x, and the least so far. */
@@ -316,12 +318,27 @@ static bool move_by_pairs(Secant *s, bool *moved, MwError *err)
 
 /* --- Spectral steps --- */
 
+static bool find_next(Secant *s, MwError *err)
+{
+    if (!s->groups) {
+        mw_proximal.mix(s->spare, 1, s->x, -s->gamma, s->g, s->n);
+        return mw_resolver_prox(&s->p->backward, s->spare, s->gamma, s->next, s->duals,
+                                &(MwEffort){0}, err);
+    }
+    for (size_t j = 0; j < s->n; j++)
+        s->spare[j] = s->x[j] - s->gamma * s->first_diagonal[j] * s->g[j];
+    mw_group_prox_unevenly(s->groups->f, mw_point(s->spare, s->n), s->gamma * s->groups->scale,
+                           s->first_diagonal, s->next);
+    for (size_t j = 0; j < s->n; j++)
+        s->duals[s->groups->offset + j] =
+            (s->spare[j] - s->next[j]) / (s->gamma * s->first_diagonal[j]);
+    return true;
+}
+
 /* Gives ‖d‖²/γ, by which the objective falls at first along d, and the growth of f's slope. */
 static bool try_step(Secant *s, double *fall, double *curve, MwError *err)
 {
-    mw_proximal.mix(s->spare, 1, s->x, -s->gamma, s->g, s->n);
-    if (!mw_interrupt_check(err) || !mw_resolver_prox(&s->p->backward, s->spare, s->gamma, s->next,
-                                                      s->duals, &(MwEffort){0}, err))
+    if (!mw_interrupt_check(err) || !find_next(s, err))
         return false;
     mw_proximal.mix(s->d, 1, s->next, -1, s->x, s->n);
     if (s->coarse) {
@@ -333,7 +350,9 @@ static bool try_step(Secant *s, double *fall, double *curve, MwError *err)
     }
     if (!differentiate(s, curve, err))
         return false;
-    double length = mw_vector_norm2(s->d, s->n);
+    for (size_t j = 0; s->groups && j < s->n; j++)
+        s->spare[j] = s->d[j] / sqrt(s->first_diagonal[j]);
+    double length = mw_vector_norm2(s->groups ? s->spare : s->d, s->n);
     *fall = length * (length / s->gamma);
     *curve -= mw_vector_dot(s->g, s->d, s->n);
     return true;
@@ -368,10 +387,11 @@ static bool move_spectrally(Secant *s, bool *moved, MwError *err)
     s->stride = fmax(s->stride, length);
     gather_gradient(s, false);
     size_t i = s->shown;
-    s->working = (MwWorking){"x[{point}] ← prox({} − {}·{}) = {}",
-                             {(double)i, s->x[i], s->gamma, s->g[i], s->next[i]}};
+    s->working =
+        (MwWorking){"x[{point}] ← prox({} − {}·{}) = {}",
+                    {(double)i, s->x[i], s->gamma * s->first_diagonal[i], s->g[i], s->next[i]}};
     for (size_t j = 0; j < s->n; j++)
-        s->spare[j] = s->h[j] - s->g[j] - s->d[j] * (1 / s->gamma);
+        s->spare[j] = s->h[j] - s->g[j] - s->d[j] / (s->gamma * s->first_diagonal[j]);
     s->slope = mw_vector_norm2(s->spare, s->n);
     s->t += s->gamma;
     if (fall > 0)
@@ -469,8 +489,11 @@ static bool guess_diagonal(Secant *s, MwError *err)
     double *h = s->first_diagonal, ridge = mw_round_curvature(&s->p->terms);
     for (size_t j = 0; j < s->n; j++)
         h[j] = 1;
-    if (s->is_spectral || !loss || !mw_map_is_uneven(loss->map, 3))
+    const MwResolver *rough = &s->p->backward;
+    bool has_groups = rough->count == 1 && rough->terms[0]->whole->kind == &mw_group_kind;
+    if ((s->is_spectral && !has_groups) || !loss || !mw_map_is_uneven(loss->map, 3))
         return true;
+    s->groups = s->is_spectral ? rough->terms[0] : NULL;
     double gain = 0.1 * loss->scale * mw_convex_unshifted(loss->f)->kind->curvature;
     for (size_t j = 0; j < s->n; j++) {
         MwLine a = mw_map_column(loss->map, j);
