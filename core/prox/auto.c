@@ -17,6 +17,7 @@ typedef struct {
     bool is_quadratic;   /* Every smooth term is. */
     size_t order;        /* Of ADMM's system, if a smooth term has a matrix; or 0. */
     bool has_lasso, has_chains;
+    bool has_huber; /* Where it is straight on all but a few rows, coordinate descent is slow. */
 } Survey;
 
 static bool is_not_smooth(const MwSummand *term, MW_UNUSED const void *problem)
@@ -41,6 +42,7 @@ static bool survey(const MwConvexProblem *p, Survey *s, MwError *err)
         s->may_have_kinks |= smooth && !lacks && mw_convex_is(term->f, MW_HAS_GUEST);
         s->is_quadratic &= !smooth || mw_summand_is_quadratic(term);
         s->has_lasso |= term->whole->kind == &mw_l1_kind;
+        s->has_huber |= mw_convex_unshifted(term->f)->kind == &mw_huber_kind;
         s->has_chains |= mw_tv_is_chains(term->whole);
         if (smooth && term->whole->map)
             order = matrices++ ? p->shape.n : mw_size_min(order, term->whole->map->rows);
@@ -63,16 +65,10 @@ static bool needs_own_scales(const MwConvexProblem *p, const Survey *s, double r
     return s->rough && p->matrix_term && mw_map_is_uneven(p->matrix_term->whole->map, ratio);
 }
 
-/* Huber's function is flat for all but a few rows at times, and coordinate descent is then slow. */
-static bool has_huber(const MwConvexProblem *p)
-{
-    return p->matrix_term && mw_convex_unshifted(p->matrix_term->f)->kind == &mw_huber_kind;
-}
-
 /* On a small problem the methods that end exactly cost nothing. */
 static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *s)
 {
-    if (mw_coordinate_fits(&p->terms) && !has_huber(p) && (s->rough || !s->is_quadratic))
+    if (mw_coordinate_fits(&p->terms) && !s->has_huber && (s->rough || !s->is_quadratic))
         return &mw_coordinate;
     if (s->has_proxes && (s->unchained || s->may_have_kinks || s->order))
         return &mw_admm;
@@ -140,7 +136,7 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
     if (first == &mw_spectral && mw_smo_fits(&p->terms))
         return (MwHeir){&mw_smo, mw_smo_from, 100};
     bool may_lag =
-        first == &mw_coordinate && (has_huber(p) || !(is_small(p) || needs_own_scales(p, s, 1e4)));
+        first == &mw_coordinate && (s->has_huber || !(is_small(p) || needs_own_scales(p, s, 1e4)));
     if (first != &mw_lbfgs && first != &mw_spectral && first != &mw_dual_coordinate && !may_lag)
         return (MwHeir){0};
     const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
@@ -158,7 +154,7 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
     if (map)
         return (MwHeir){&mw_newton, mw_newton_from,
                         fmin(1000, 50 + 2 * cost_of_factors(map, order, 3))};
-    if (first != &mw_spectral)
+    if (first != &mw_spectral && !(may_lag && s->has_huber))
         return (MwHeir){0};
     return splits ? (MwHeir){&mw_admm, mw_admm_from, (s->is_quadratic ? 200 : 500) + order / 4}
                   : (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 600};

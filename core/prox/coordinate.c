@@ -34,9 +34,8 @@ typedef struct {
 
     MwWorking working;
     MwRelay relay;
-    bool keeps_pace; /* The last model was solved through A'WA, which no heir would beat. */
-    double work;     /* Of the last step, in entries read. */
-    double passes;   /* Over its columns, that the last model took or would have taken. */
+    double work;   /* Of the last step, in entries read. */
+    double passes; /* Over its columns, that the last model took or would have taken. */
 
     MwRoom room;
     union {
@@ -233,7 +232,6 @@ typedef struct {
 static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *err)
 {
     double entries = mw_gram_model_entries(model), cost = mw_gram_model_cost(model);
-    s->keeps_pace = false;
     if (!(s->passes * entries > cost)) {
         double before = model->work;
         model->limit = before + cost;
@@ -245,9 +243,7 @@ static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *e
             return true;
     }
     model->work += cost;
-    bool ok = mw_gram_model_solve(model, rates.finest, err);
-    s->keeps_pace = model->is_exact;
-    return ok;
+    return mw_gram_model_solve(model, rates.finest, err);
 }
 
 /* The set is solved to the needed rate, and further while that is cheap beside a survey. */
@@ -331,7 +327,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     batch->test = seems_done || s->steepest <= 4 * rate_for(s, batch->eps) || s->idle;
     batch->finished = batch->eps > 0 && s->idle >= MOST_IDLE;
     double gradients = 0.5 + s->work / (2 * mw_problem_work(s->p));
-    bool is_due = !s->keeps_pace && mw_relay_is_due(&s->relay, &s->p->heir, gradients, s->steepest);
+    bool is_due = !seems_done && mw_relay_is_due(&s->relay, &s->p->heir, gradients, s->steepest);
     return !(is_due || (batch->finished && s->p->heir.method)) ||
            mw_relay_hand_over(&s->p->heir, s->p, s->x, (double)s->steps, batch, err);
 }
@@ -364,6 +360,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     plan->spacing = mw_problem_work(p) > 1e5 || p->goal == MW_GOAL_RESIDUAL ? 16 : 1;
     plan->most_steps = 2000;
     bool ok = survey(s, err) && value_along(s, 0, &s->value, err);
+    s->relay = (MwRelay){s->steepest, s->steepest, 0};
     s->value += s->penalty.lasso * mw_vector_norm1(s->x, n) +
                 s->penalty.ridge * mw_vector_dot(s->x, s->x, n) / 2;
     return MW_KEEP_IF(ok, s, release);

@@ -37,8 +37,8 @@ double mw_gram_model_cost(const MwLocalModel *m)
     if (!(4 * sweep < entries) || count > MOST_COLUMNS)
         return INFINITY;
     double finding_rows = (m->map->transposed ? 1 : 5) * (double)mw_map_entries(m->map);
-    double forming = m->map->sparse ? finding_rows + entries + count_pairs(m) / 2
-                                    : entries * (2 + count / 8);
+    double forming =
+        m->map->sparse ? finding_rows + entries + count_pairs(m) / 2 : entries * (2 + count / 8);
     return forming + SWEEPS * sweep;
 }
 
@@ -111,6 +111,7 @@ bool mw_gram_model_solve(MwLocalModel *m, double enough, MwError *err)
         small.image = slope + n;
         small.limit = INFINITY;
         ok = mw_local_model_solve(&small, enough, enough, 0, err);
+        m->work += (small.work - m->work) / (m->map->sparse ? SPARSE_WEIGHT : 1);
         m->working = NULL;
         m->is_exact = small.is_exact;
     }

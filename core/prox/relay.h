@@ -5,7 +5,7 @@
 
 #include "core/prox/problem.h"
 
-/* Start from {0}. */
+/* Start from {0}, or with the first error in both places. */
 typedef struct {
     double least, noted; /* The least error so far, and that at the start of this lap. */
     double work;         /* Since then, in gradients of the whole problem. */
