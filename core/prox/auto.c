@@ -4,7 +4,7 @@
 #include "core/prox/band.h"
 #include "core/prox/functions.h"
 #include "core/prox/methods.h"
-#include "core/prox/newton.h"
+#include "core/prox/newton_form.h"
 #include "core/prox/pieces.h"
 #include "core/prox/variation.h"
 
@@ -154,6 +154,11 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
     if (map)
         return (MwHeir){&mw_newton, mw_newton_from,
                         fmin(1000, 50 + 2 * cost_of_factors(map, order, 3))};
+    bool is_tall = p->modelled_term && p->modelled_term->shape.n >= p->shape.n;
+    if (is_tall && (first == &mw_spectral || s->has_huber)) {
+        double models = 10 * cost_of_factors(p->modelled_term->map, (double)p->shape.n, 3);
+        return (MwHeir){&mw_newton, mw_newton_from, fmin(1000, 60 + models)};
+    }
     if (first != &mw_spectral && !(may_lag && s->has_huber))
         return (MwHeir){0};
     return splits ? (MwHeir){&mw_admm, mw_admm_from, (s->is_quadratic ? 200 : 500) + order / 4}

@@ -7,7 +7,7 @@
 #include "core/prox/auto.h"
 #include "core/prox/functions.h"
 #include "core/prox/methods.h"
-#include "core/prox/newton.h"
+#include "core/prox/newton_form.h"
 #include "core/prox/pieces.h"
 #include "core/prox/restate.h"
 #include "core/prox/sets.h"
@@ -212,10 +212,11 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
         return mw_fail(err,
                        "smo takes one dense quadratic with l1, a box, and a simplex, halfspace "
                        "or hyperplane in which every entry has a part");
-    if (method == &mw_newton && (p->named || !p->matrix_term))
+    if (method == &mw_newton && (p->named || !(p->matrix_term || p->modelled_term)))
         return mw_fail(
-            err, "newton takes one sum over rows with sqnorm beside it, or one "
-                 "least_squares or affine with l1, group_l1, tv(), negentropy, a box or a simplex");
+            err,
+            "newton takes one sum over rows with sqnorm beside it, or one "
+            "least_squares or affine with l1, group_l1, tv(), negentropy, a box or a simplex; logistic or huber may stand there too, with at most 1,000 columns");
     if (method == &mw_convex_interior && (p->named || !mw_pieces_fit(&p->terms)))
         return mw_fail(err, "interior takes terms that are piecewise linear or quadratic, such as "
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");
@@ -334,8 +335,9 @@ static bool read_for_newton(MwConvexProblem *p, MwError *err)
         return true;
     if (!mw_newton_read(p, &form, &loss, &p->rest, err))
         return false;
-    p->matrix_term = form == MW_NEWTON_UNFIT ? NULL : loss;
-    p->is_dual = form == MW_NEWTON_DUAL;
+    p->matrix_term = form == MW_NEWTON_PRIMAL || form == MW_NEWTON_DUAL ? loss : NULL;
+    p->modelled_term = form == MW_NEWTON_MODELLED ? loss : NULL;
+    p->is_dual = form != MW_NEWTON_PRIMAL && form != MW_NEWTON_UNFIT;
     return true;
 }
 

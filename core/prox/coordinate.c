@@ -8,9 +8,9 @@
 #include "core/base/keep.h"
 #include "core/linalg/sort.h"
 #include "core/linalg/vector.h"
-#include "core/prox/algebra.h"
 #include "core/prox/functions.h"
 #include "core/prox/gram_model.h"
+#include "core/prox/loss_model.h"
 #include "core/prox/methods.h"
 #include "core/prox/prox_kernels.h"
 #include "core/prox/relay.h"
@@ -26,7 +26,7 @@ typedef struct {
     size_t *columns;    /* Then room for as many places. */
     size_t gainers;     /* The entries that are in use, or would gain from it. */
     double value, steepest, finest;
-    double caution;   /* See weigh_huber. */
+    double caution;   /* See loss_model.h. */
     bool is_surveyed; /* The rates are those of x. */
     bool is_exact;    /* The last working set was solved as far as eps asks. */
     size_t steps;
@@ -53,9 +53,7 @@ static bool read_terms(const MwSummands *terms, const MwSummand **loss, MwElasti
     for (size_t k = 0; k < terms->count; k++) {
         const MwSummand *term = &terms->at[k];
         const MwConvex *f = term->whole;
-        bool is_loss = term->f->kind == &mw_sqdist_kind || term->f->kind == &mw_logistic_kind ||
-                       mw_convex_unshifted(term->f)->kind == &mw_huber_kind;
-        if (term->map && is_loss && !*loss)
+        if (term->map && (term->f->kind == &mw_sqdist_kind || mw_loss_has_model(term)) && !*loss)
             *loss = term;
         else if (f->kind == &mw_l1_kind)
             penalty->lasso += term->scale;
@@ -81,32 +79,13 @@ static bool is_linear(const Descent *s)
     return s->loss->f->kind == &mw_sqdist_kind;
 }
 
-static void weigh_logistic(Descent *s)
-{
-    for (size_t i = 0; i < s->m; i++) {
-        double chance = fabs(s->slope[i]), weight = chance * (1 - chance);
-        s->weights[i] = s->loss->scale * (weight > 1e-10 ? weight : 1e-10);
-    }
-}
-
-/* Beyond δ the curvature is 0, and a parabola that lies above the loss has δ/|r|. A row there gets
- * a share of the latter, which falls while whole steps succeed. */
-static void weigh_huber(Descent *s)
-{
-    const MwConvex *f = s->loss->f, *huber = mw_convex_unshifted(f);
-    for (size_t i = 0; i < s->m; i++) {
-        double r = fabs(s->image[i] - (f == huber ? 0 : mw_data_at(f->b, i)));
-        s->weights[i] = s->loss->scale * (r <= huber->number ? 1 : s->caution * huber->number / r);
-    }
-}
-
 static bool find_slopes(Descent *s, MwError *err)
 {
     const MwSummand *loss = s->loss;
     if (!mw_convex_grad(loss->f, mw_point(s->image, s->m), s->slope, err))
         return false;
     if (!is_linear(s))
-        (loss->f->kind == &mw_logistic_kind ? weigh_logistic : weigh_huber)(s);
+        mw_loss_weigh(loss, s->image, s->slope, loss->scale, s->caution, s->weights);
     mw_vector_scale(s->slope, loss->scale, s->slope, s->m);
     return true;
 }
@@ -195,7 +174,7 @@ static bool take_step(Descent *s, MwError *err)
     }
     mw_room_swap(&s->image, &s->spare);
     s->value = value;
-    s->caution = mw_clamp(s->caution * (t == 1 ? 0.3 : 3 / t), 1e-6, 1);
+    s->caution = mw_loss_caution(s->caution, t);
     return true;
 }
 

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "core/base/interrupt.h"
-#include "core/linalg/dense.h"
+#include "core/prox/weighted_gram.h"
 
 /* An entry of a sparse column takes as long as this many of a dense one. */
 enum { SPARSE_WEIGHT = 6 };
@@ -42,64 +41,14 @@ double mw_gram_model_cost(const MwLocalModel *m)
     return forming + SWEEPS * sweep;
 }
 
-static double weight_of(const MwLocalModel *m, size_t i)
-{
-    return m->weights ? m->weights[i] : m->weight;
-}
-
-/* Each row adds the outer product of its entries in the model's columns, which ascend. */
-static bool add_sparse_rows(const MwLocalModel *m, MwMatrix gram, MwError *err)
-{
-    const MwMap *rows = mw_map_transposed(m->map, err);
-    uint32_t *places = rows ? mw_alloc(m->map->cols + m->count + 1, sizeof *places, err) : NULL;
-    if (!places)
-        return false;
-    uint32_t *index = places + m->map->cols;
-    double *value = m->room;
-    for (size_t k = 0; k < m->count; k++)
-        places[m->columns[k]] = (uint32_t)k + 1;
-    for (size_t i = 0; i < rows->cols && !mw_interrupted; i++) {
-        MwLine row = mw_sparse_line(rows->sparse, i);
-        size_t count = 0;
-        for (size_t e = 0; e < row.count; e++) {
-            index[count] = places[row.index[e]] - 1;
-            value[count] = row.value[e];
-            count += places[row.index[e]] != 0;
-        }
-        mw_line_add_outer(mw_block_of(gram), weight_of(m, i), (MwLine){value, index, count});
-    }
-    mw_free(places);
-    return mw_interrupt_check(err);
-}
-
-static bool add_dense_rows(const MwLocalModel *m, MwMatrix gram, MwError *err)
-{
-    enum { PANEL = 512 };
-    double *room = mw_buffer_new(PANEL * m->count, err), roots[PANEL];
-    bool ok = room != NULL;
-    for (size_t first = 0; ok && first < m->map->rows; first += PANEL) {
-        size_t rows = mw_size_min(PANEL, m->map->rows - first);
-        for (size_t i = 0; i < rows; i++)
-            roots[i] = sqrt(weight_of(m, first + i));
-        for (size_t k = 0; k < m->count; k++)
-            mw_coarse_kernels.weigh(room + k * rows,
-                                    mw_matrix_column(m->map->dense, m->columns[k]) + first, 0, 1,
-                                    roots, NULL, rows);
-        ok = mw_blas_syrk(1, mw_block(room, rows, m->count), true, 1, mw_block_of(gram), err);
-    }
-    mw_buffer_release(room);
-    return ok;
-}
-
 bool mw_gram_model_solve(MwLocalModel *m, double enough, MwError *err)
 {
     size_t n = m->count;
     MwMap gram = {.rows = n, .cols = n};
     double *slope = mw_alloc(2 * n, sizeof *slope, err);
-    bool ok = slope && mw_matrix_filled(&gram.dense, n, n, 0, err) &&
-              (m->map->sparse ? add_sparse_rows : add_dense_rows)(m, gram.dense, err);
+    MwWeighted set = {m->map, m->columns, n, m->weights, m->weight};
+    bool ok = slope && mw_weighted_gram(set, &gram.dense, err);
     if (ok) {
-        mw_matrix_mirror_lower(gram.dense);
         for (size_t k = 0; k < n; k++)
             slope[k] = mw_line_dot(mw_map_column(m->map, m->columns[k]), m->slope);
         MwLocalModel small = *m;

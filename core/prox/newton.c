@@ -12,28 +12,30 @@
  * Where α would be 0, a proximal term around a centre ū stands in. A smooth h needs no σ.
  *
  * Least squares with many more rows than columns is first made square: for R'R = A'A and R'c = A'b,
- * ‖Rx − c‖² differs from ‖Ax − b‖² by a constant. */
-#include "core/prox/newton.h"
-
+ * ‖Rx − c‖² differs from ‖Ax − b‖² by a constant.
+ *
+ * With the logistic loss or Huber's, the dual form runs on a square model of h, which is made anew
+ * at each centre. That is the proximal Newton method (Lee, Sun and Saunders). */
 #include <float.h>
 #include <string.h>
 
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
 #include "core/linalg/blas.h"
-#include "core/prox/algebra.h"
 #include "core/prox/face_system.h"
 #include "core/prox/faces.h"
 #include "core/prox/functions.h"
 #include "core/prox/line_search.h"
+#include "core/prox/loss_model.h"
 #include "core/prox/methods.h"
+#include "core/prox/newton_form.h"
 #include "core/prox/room.h"
-#include "core/prox/sets.h"
 
 typedef struct {
     const MwConvexProblem *p;
     const MwSummand *loss;
-    MwMap *lines;
+    MwMap *lines;   /* Owned if it is a model's. */
+    double caution; /* The model's. */
     bool is_dual, is_smooth, diverged;
     MwFaceHabits habits;
     MwPatience patience;
@@ -63,41 +65,6 @@ typedef struct {
     };
     MwConvexAnswer answer;
 } Newton;
-
-/* --- The terms --- */
-
-static bool is_equation(const MwSummand *term)
-{
-    const MwConvex *f = term->f;
-    return f->kind == &mw_affine_kind || (f->kind == &mw_box_kind && f->a.data == f->b.data);
-}
-
-static bool lacks_matrix(const MwSummand *term, MW_UNUSED const void *context)
-{
-    return !term->whole->map;
-}
-
-bool mw_newton_read(const MwConvexProblem *p, MwNewtonForm *form, const MwSummand **loss,
-                    MwResolver *chain, MwError *err)
-{
-    *form = MW_NEWTON_UNFIT;
-    if (!mw_resolver_init(chain, &p->terms, lacks_matrix, NULL, p->shape, err))
-        return false;
-    if (chain->count + 1 != p->terms.count || chain->chained != chain->count)
-        return true;
-    bool is_round = true, is_known = true;
-    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++) {
-        *loss = term->whole->map ? term : *loss;
-        is_round &= term->whole->map || mw_summand_is_round(term);
-        is_known &= term->whole->map || mw_faces_knows(term);
-    }
-    bool has_rows = (*loss)->map && mw_convex_is_separable((*loss)->f);
-    if (is_round && has_rows)
-        *form = MW_NEWTON_PRIMAL;
-    else if (is_known && ((*loss)->f->kind == &mw_sqdist_kind || is_equation(*loss)))
-        *form = MW_NEWTON_DUAL;
-    return true;
-}
 
 /* --- z(u) and its derivative --- */
 
@@ -269,10 +236,53 @@ static bool move_centre(Newton *s, const MwSparse *faces, Growth growth, MwError
     return renew(s, err);
 }
 
+static void set_model(Newton *s, MwMap *root)
+{
+    mw_map_release(s->lines);
+    s->lines = root;
+    s->habits.has_gram = true;
+}
+
+/* The new u has for its image the subgradient that the last prox left, so z stays on its face. The
+ * steps work in `change` and `trial`, and so a failure leaves the old model whole. */
+static bool renew_model(Newton *s, MwError *err)
+{
+    double t;
+    if (!mw_loss_find_stride(s->loss, s->lines, s->sigma, s->centre_z, s->z, &t, err))
+        return false;
+    double *centre = s->trial, caution = mw_loss_caution(s->caution, t);
+    mw_proximal.mix(centre, 1 - t, s->centre_z, t, s->z, s->m);
+    mw_proximal.mix(s->d, 1 / s->sigma, s->centre_z, -1 / s->sigma, s->z, s->m);
+    mw_vector_axpy(s->d, 1, s->image, s->m);
+    MwMap *root = mw_loss_square(s->loss, centre, caution, s->change, err);
+    if (!root || !mw_blas_triangular_solve(mw_block_of(root->dense),
+                                           MW_TRIANGLE_UPPER | MW_TRIANGLE_TRANSPOSED,
+                                           mw_block(s->d, s->n, 1), err)) {
+        mw_map_release(root);
+        return false;
+    }
+    set_model(s, root);
+    mw_room_swap(&s->c, &s->change);
+    mw_room_swap(&s->u, &s->d);
+    mw_room_swap(&s->centre_z, &s->trial);
+    s->caution = caution;
+    s->sigma *= t == 1 ? choose_growth(s).sigma : 1;
+    s->inner_steps = 0;
+    s->is_stalled = false;
+    s->patience.spent +=
+        (double)mw_map_entries(s->loss->map) * (s->loss->map->sparse ? 20 : 1 + (double)s->n / 50);
+    return renew(s, err);
+}
+
 static bool move(Newton *s, double *t, MwError *err)
 {
     enum { MOST_INNER_STEPS = 100 };
     bool recentres = centre_is_due(s) || s->is_stalled || s->inner_steps >= MOST_INNER_STEPS;
+    if (recentres && s->p->modelled_term) {
+        if (!renew_model(s, err))
+            return false;
+        recentres = false;
+    }
     Growth growth = recentres ? choose_growth(s) : (Growth){1, 1};
     MwSparse *faces = find_faces(s, growth.sigma, err);
     mw_vector_scale(s->d, -1, s->f, s->n);
@@ -306,7 +316,7 @@ static const void *answer(void *state, MW_UNUSED MwError *err)
 {
     Newton *s = state;
     const double *y = !s->is_dual ? s->z : s->loss->map ? s->u : s->image;
-    if (!is_squared(s)) /* A certificate takes the gradient of least squares itself. */
+    if (!is_squared(s) && !s->p->modelled_term) /* A certificate takes their gradients itself. */
         mw_vector_scale(s->duals + s->loss->offset, s->is_dual ? -1 : 1, y, s->loss->shape.n);
     s->answer = (MwConvexAnswer){.x = point_of(s), .duals = s->duals, .diverged = s->diverged};
     return &s->answer;
@@ -386,6 +396,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     double enough = s->p->goal == MW_GOAL_RELATIVE ? 30 * sqrt(batch->eps) : 1e-4 * batch->eps;
     batch->done = 1;
     batch->test = s->diverged || s->is_stalled || (error <= enough && error <= s->tested / 2);
+    batch->test |= s->p->modelled_term && centre_is_due(s); /* A model costs more. */
     /* Where only a point of some sets is sought, L'u goes to 0 and the guess tells nothing. */
     batch->test |= mw_convex_is(s->p->objective, MW_IS_SET) && s->steps % 4 == 0;
     s->tested = batch->test ? error : s->tested;
@@ -400,8 +411,11 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
 
 static void release(void *state)
 {
-    mw_free(((Newton *)state)->room.block);
-    mw_free(state);
+    Newton *s = state;
+    if (s->p->modelled_term)
+        mw_map_release(s->lines);
+    mw_free(s->room.block);
+    mw_free(s);
 }
 
 static double positive_or(double x, double otherwise)
@@ -422,7 +436,7 @@ static void begin_dual(Newton *s, const double *x)
     double column = mean_square_of_columns(s), pull = 0;
     s->first_slope = positive_or(mw_vector_norm2(s->c, s->n), sqrt(column) * s->p->length);
     memcpy(s->centre_z, x, s->m * sizeof *x);
-    if (is_equation(loss)) {
+    if (mw_newton_is_equation(loss)) {
         double length = s->first_slope / sqrt(column);
         for (size_t k = 0; k < s->p->rest.count; k++) {
             const MwSummand *term = s->p->rest.terms[k];
@@ -466,16 +480,6 @@ static bool begin_primal(Newton *s, const double *x, MwError *err)
     return true;
 }
 
-/* A'A costs as much as a product for every ten columns, and a run takes over a hundred. */
-bool mw_newton_squares(const MwConvexProblem *p)
-{
-    enum { FEWEST_ENTRIES = 1 << 16, MOST_COLUMNS = 1000 };
-    const MwMap *map = p->matrix_term->whole->map;
-    return p->is_dual && p->matrix_term == p->first_loss && !map->sparse &&
-           map->rows >= 3 * map->cols && map->cols <= MOST_COLUMNS &&
-           mw_map_entries(map) >= FEWEST_ENTRIES;
-}
-
 static bool choose_lines(Newton *s, MwError *err)
 {
     MwMap *map = s->loss->whole->map, *root = NULL;
@@ -488,8 +492,12 @@ static bool choose_lines(Newton *s, MwError *err)
     return true;
 }
 
-static bool find_target(Newton *s, MwError *err)
+static bool find_target(Newton *s, const double *x, MwError *err)
 {
+    if (s->p->modelled_term) {
+        set_model(s, mw_loss_square(s->loss, x, s->caution = 1, s->c, err));
+        return s->lines != NULL;
+    }
     if (!is_squared(s)) {
         for (size_t i = 0; i < s->n; i++)
             s->c[i] = mw_data_at(s->loss->f->a, i);
@@ -504,12 +512,13 @@ static bool find_target(Newton *s, MwError *err)
 static bool begin(Newton *s, const double *x, MwError *err)
 {
     const MwConvexProblem *p = s->p;
-    if (!choose_lines(s, err))
+    if (!p->modelled_term && !choose_lines(s, err))
         return false;
-    size_t n = s->n = s->lines->rows, m = s->m = s->lines->cols;
+    size_t n = s->n = s->lines ? s->lines->rows : p->shape.n;
+    size_t m = s->m = s->lines ? s->lines->cols : n;
     size_t lengths[] = {n, n, n, n, n, m, m, m, m, m, m, m, p->terms.duals};
     if (!mw_room_carve(&s->room, s->vectors, lengths, MW_COUNT(lengths), err) ||
-        (s->is_dual && !find_target(s, err)))
+        (s->is_dual && !find_target(s, x, err)))
         return false;
     if (s->is_dual)
         begin_dual(s, x);
@@ -524,8 +533,12 @@ void *mw_newton_from(const MwConvexProblem *p, const double *x, double t, MwErro
 {
     Newton *s = mw_alloc(1, sizeof *s, err);
     if (s)
-        *s = (Newton){p,          p->matrix_term,     .is_dual = p->is_dual,
-                      .shift = 1, .tested = INFINITY, .t = t};
+        *s = (Newton){p,
+                      p->matrix_term ? p->matrix_term : p->modelled_term,
+                      .is_dual = p->is_dual,
+                      .shift = 1,
+                      .tested = INFINITY,
+                      .t = t};
     return MW_KEEP_IF(s && begin(s, x, err), s, release);
 }
 
@@ -539,6 +552,8 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
 static void *clone(const void *state, MwError *err)
 {
     Newton *s = mw_duplicate(state, 1, sizeof *s, err);
+    if (s && s->p->modelled_term)
+        mw_map_share(s->lines);
     return MW_KEEP_IF(s && mw_room_clone(&s->room, s->vectors, MW_COUNT(s->vectors), err), s,
                       release);
 }

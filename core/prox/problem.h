@@ -54,11 +54,12 @@ struct MwConvexProblem {
     bool is_coarse;   /* Steps come from a coarse copy of the first loss's matrix, if one suits. */
     MwSummands terms; /* With each mean as its cases. Empty if there is a sampler. */
     MwSummands drawn; /* For a stochastic method: with each mean whole. */
-    const MwSummand *equations;   /* The constraint, which is the last of the terms. */
-    const MwSummand *matrix_term; /* For Newton's method, whose other terms are `rest`. */
-    bool is_dual;                 /* Its form. */
-    MwResolver blocks;            /* The terms that ADMM leaves out of its system. */
-    MwResolver backward, rest;    /* What the method takes a prox of. */
+    const MwSummand *equations;     /* The constraint, which is the last of the terms. */
+    const MwSummand *matrix_term;   /* For Newton's method, whose other terms are `rest`. */
+    bool is_dual;                   /* Its form. */
+    const MwSummand *modelled_term; /* In place of `matrix_term`, where it goes by models. */
+    MwResolver blocks;              /* The terms that ADMM leaves out of its system. */
+    MwResolver backward, rest;      /* What the method takes a prox of. */
 
     /* Set by mw_certificate_prepare. */
     MwGoal goal;

@@ -70,6 +70,11 @@ foreach(choices("minimize", "method")) do method
 end
 add_solver("minimize with a quadratic", regression,
     (d; o...) -> minimize(OBJECTIVES[end](d) + compose(linf(), d[1], d[2]), d[3]; o...), methods=["interior"])
+long_columns(store) = () -> [store(cumsum(scrambled(150K, 5), dims=2)), column(150K), zeros(5)]
+for (kind, store) in (("dense", identity), ("sparse", sparse))
+    add_solver("minimize huber, $kind", long_columns(store),
+        (d; o...) -> minimize(compose(huber(0.3), d[1], d[2]) + 0.1l1(), d[3]; o...), methods=["coordinate", "newton"])
+end
 add_solver("findzero", () -> [[1 1; -1 1], [-3, 0], zeros(2)],
     (d; o...) -> findzero(operator(l1()), operator(d[1], d[2]), d[3]; o...))
 add_solver("iterate", () -> [column(3)],
