@@ -9,7 +9,9 @@ residual to stop by, goes on for about six more digits of the objective.
 
 Tall is 5000×400, wide 400×4000, large 20000×1000, and sparse 50000×5000 with 20 entries a row. In
 an ill-conditioned matrix, neighbouring columns have a correlation of 0.99, and their lengths differ
-a hundredfold.
+a hundredfold. The last two are sparse, and the k-th level or word is about 1/k as frequent as the
+first: categories has indicators for 12 columns of 400 levels in 50000 rows, and text has 60 of 20000
+words in each of 10000 rows of length 1.
 """
 from dataclasses import dataclass
 
@@ -21,8 +23,21 @@ import sys
 import numpy as np, scipy.io, scipy.sparse
 kind, m, n = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 rng = np.random.default_rng(2)
+def draw(levels, each):
+    odds = 1 / np.arange(1, levels + 1)
+    return rng.choice(levels, (m, each), p=odds / odds.sum())
+def indicators(columns):
+    rows = np.repeat(np.arange(m, dtype=np.int32), columns.shape[1])
+    return scipy.sparse.csr_array((np.ones(len(rows)), (rows, np.int32(columns.ravel()))), (m, n))
 if kind == "sparse":
     A = scipy.sparse.random(m, n, density=20 / n, rng=rng, data_rvs=rng.standard_normal)
+elif kind == "categories":
+    A = indicators(draw(n // 12, 12) + n // 12 * np.arange(12))
+elif kind == "text":
+    A = indicators(draw(n, 60))
+    A = A.multiply(np.log(m / (1 + (A > 0).sum(0))).clip(0.01))
+    A = A.multiply(1 / np.sqrt(A.multiply(A).sum(1))[:, None])
+if kind in ("sparse", "categories", "text"):
     scipy.io.mmwrite("A.mtx", A)
     scipy.sparse.save_npz("A.npz", A.tocsc())
 else:
@@ -68,7 +83,7 @@ def squares(x):
 def squares_and_gradient(x):
     r = A @ x - b
     return r @ r / 2, A.T @ r
-def lbfgs(both, bounds=None):
+def lbfgs(both, bounds=None, n=n):
     def halt(intermediate_result):
         if intermediate_result.fun <= optimum + 1e-6 * abs(optimum):
             raise StopIteration
@@ -145,6 +160,20 @@ def both(x):
 value = lambda x: both(x)[0]
 """
 
+# x is the difference of two non-negative vectors.
+SPLIT_HUBER = """
+def loss(x):
+    u = A @ x; slope = np.clip(u - b, -0.1, 0.1)
+    return slope @ (u - b - slope / 2), slope
+value = lambda x: loss(x)[0] + lam / 10 * abs(x).sum()
+def both(z):
+    total, slope = loss(z[:n] - z[n:]); g = A.T @ slope
+    return total + lam / 10 * z.sum(), np.r_[g, -g] + lam / 10
+def fit():
+    z = lbfgs(both, opt.Bounds(0), 2 * n)
+    return z[:n] - z[n:]
+"""
+
 LOGISTIC = """
 def both(x):
     u = y * (A @ x)
@@ -202,19 +231,20 @@ RIDGE = "lm.Ridge(1, fit_intercept=False, tol=tol, solver={!r}).fit(A, b).coef_"
 NET = ("lm.ElasticNet(2 * lam / m, fit_intercept=False, tol=tol, max_iter=10**6, "
        "precompute=m > n and not sparse).fit(A, b).coef_")
 FIT = "lm.LogisticRegression(fit_intercept=False, tol=tol, max_iter=10**4, solver={!r})"
-DENSE, EVERY = "tall wide ill", "tall wide ill sparse large"
+DENSE, SPARSE = "tall wide ill", "sparse categories text"
+EVERY = f"{DENSE} {SPARSE} large"
 
 MODELS = {
     "ridge": Model("least_squares(A, b) + sqnorm()", "value = lambda x: squares(x) + x @ x / 2", {
         "scikit-learn": (RIDGE.format("cholesky"), "wide ill"),
-        "sklearn lsqr": (RIDGE.format("lsqr"), "tall wide sparse large")}),
+        "sklearn lsqr": (RIDGE.format("lsqr"), f"tall wide large {SPARSE}")}),
     "elastic net": Model(
         "least_squares(A, b) + λ * l1() + λ * sqnorm()",
         "value = lambda x: squares(x) + lam * (abs(x).sum() + x @ x / 2)",
         {"scikit-learn": (NET, EVERY)}),
     "non-negative": Model("least_squares(A, b) + nonneg()", "value = squares", {
         "SciPy nnls": ("opt.nnls(A, b)[0]", "ill"),
-        "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(0))", "tall sparse large")}),
+        "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(0))", "tall sparse categories large")}),
     "box": Model("least_squares(A, b) + box(-0.002, 0.002)", "value = squares", {
         "lsq_linear": ("opt.lsq_linear(A, b, (-0.002, 0.002), tol=tol).x", "ill"),
         "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(-0.002, 0.002))", EVERY)}),
@@ -229,15 +259,24 @@ MODELS = {
         "hinge(d) + 100 * sqnorm()",
         "value = lambda x: np.maximum(1 - y * (A @ x), 0).sum() + 50 * x @ x",
         {"LIBLINEAR": ("svm.LinearSVC(C=0.01, loss='hinge', fit_intercept=False, tol=tol, "
-                       "max_iter=10**6).fit(A, y).coef_[0]", DENSE + " sparse")}),
+                       "max_iter=10**6).fit(A, y).coef_[0]", f"{DENSE} {SPARSE}")}),
     "logistic": Model("logistic(d) + sqnorm()", LOGISTIC, {
-        "sklearn lbfgs": (FIT.format("lbfgs") + ".fit(A, y).coef_[0]", "tall wide sparse large"),
+        "sklearn lbfgs": (FIT.format("lbfgs") + ".fit(A, y).coef_[0]",
+                          f"tall wide large {SPARSE}"),
+        "LIBLINEAR": (FIT.format("liblinear") + ".fit(A, y).coef_[0]", "categories text"),
         "sklearn Newton": (FIT.format("newton-cholesky") + ".fit(A, y).coef_[0]", "ill")}),
     "ℓ₁ logistic": Model(
         "logistic(d) + λ * l1()",
         "value = lambda x: np.logaddexp(0, -y * (A @ x)).sum() + lam * abs(x).sum()",
         {"LIBLINEAR": ("lm.LogisticRegression(C=1 / lam, l1_ratio=1, solver='liblinear', tol=tol, "
                        "fit_intercept=False).fit(A, y).coef_[0]", EVERY)}),
+    "ℓ₁ logistic, λ/10": Model(
+        "logistic(d) + λ / 10 * l1()",
+        "value = lambda x: np.logaddexp(0, -y * (A @ x)).sum() + lam / 10 * abs(x).sum()",
+        {"LIBLINEAR": ("lm.LogisticRegression(C=10 / lam, l1_ratio=1, solver='liblinear', tol=tol, "
+                       "fit_intercept=False).fit(A, y).coef_[0]", SPARSE)}),
+    "ℓ₁ Huber": Model("compose(huber(0.1), A, b) + λ / 10 * l1()", SPLIT_HUBER, {
+        "L-BFGS-B": ("fit()", SPARSE)}),
     "fused lasso": Model("least_squares(A, b) + λ * tv()", FUSED,
                          {"scikit-learn": ("fit(tol)", DENSE)}),
     "basis pursuit": Model("l1() + affine(A, clean)", PURSUIT, {"HiGHS": ("fit()", "wide")}),
@@ -249,9 +288,13 @@ MODELS = {
 }
 
 SHAPES = {"tall": (5000, 400), "wide": (400, 4000), "ill": (5000, 400), "sparse": (50000, 5000),
-          "large": (20000, 1000)}
+          "large": (20000, 1000), "categories": (50000, 4800), "text": (10000, 20000)}
 LIMIT = 0.8
 IMPORTS = "import scipy.optimize, sklearn.linear_model, sklearn.svm"
+
+
+def storage(kind: str) -> str:
+    return "sparse" if kind in SPARSE.split() else "dense"
 
 
 def peers_of(model: Model, kind: str) -> dict[str, str]:
@@ -260,13 +303,13 @@ def peers_of(model: Model, kind: str) -> dict[str, str]:
 
 def peer_programs(model: Model, kind: str, ours: Timing) -> list[Program]:
     enough = round(max(0.2, 3 * ours.seconds), 1)
-    args = (kind, f"{float(ours.answer[1]):.8g}", enough)
+    args = (storage(kind), f"{float(ours.answer[1]):.8g}", enough)
     return [python(THEIRS.format(model=model.model, fit=fit), label, args, LIMIT + 3 * enough)
             for label, fit in peers_of(model, kind).items()]
 
 
 def compare(bench: Bench, kind: str, rows: dict[str, Model]) -> None:
-    ours = {title: bench.measure(mw(OURS.format(**vars(model)), [kind]))
+    ours = {title: bench.measure(mw(OURS.format(**vars(model)), [storage(kind)]))
             for title, model in rows.items()}
     programs = {title: peer_programs(model, kind, ours[title]) for title, model in rows.items()}
     timings = iter(measure_all(bench, IMPORTS, sum(programs.values(), [])))
