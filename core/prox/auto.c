@@ -68,7 +68,8 @@ static bool needs_own_scales(const MwConvexProblem *p, const Survey *s, double r
 /* On a small problem the methods that end exactly cost nothing. */
 static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *s)
 {
-    if (mw_coordinate_fits(&p->terms) && !s->has_huber && (s->rough || !s->is_quadratic))
+    if (mw_coordinate_fits(&p->terms) && !s->has_huber && !s->unchained &&
+        (s->rough || !s->is_quadratic))
         return &mw_coordinate;
     if (s->has_proxes && (s->unchained || s->may_have_kinks || s->order))
         return &mw_admm;
@@ -79,7 +80,7 @@ static const MwMethod *choose_for_small(const MwConvexProblem *p, const Survey *
 
 static const MwMethod *choose_for_large(const MwConvexProblem *p, const Survey *s)
 {
-    if (mw_coordinate_fits(&p->terms) &&
+    if (mw_coordinate_fits(&p->terms) && s->rough &&
         (s->has_lasso || !p->matrix_term ||
          needs_own_scales(p, s, mw_problem_is_sparse(p) ? 10 : 1e4)))
         return &mw_coordinate;
@@ -135,8 +136,8 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
 {
     if (first == &mw_spectral && mw_smo_fits(&p->terms))
         return (MwHeir){&mw_smo, mw_smo_from, 100};
-    bool may_lag =
-        first == &mw_coordinate && (s->has_huber || !(is_small(p) || needs_own_scales(p, s, 1e4)));
+    bool may_lag = first == &mw_coordinate &&
+                   (s->has_huber || s->unchained || !(is_small(p) || needs_own_scales(p, s, 1e4)));
     if (first != &mw_lbfgs && first != &mw_spectral && first != &mw_dual_coordinate && !may_lag)
         return (MwHeir){0};
     const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
@@ -159,10 +160,11 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
         double models = 10 * cost_of_factors(p->modelled_term->map, (double)p->shape.n, 3);
         return (MwHeir){&mw_newton, mw_newton_from, fmin(1000, 60 + models)};
     }
-    if (first != &mw_spectral && !(may_lag && s->has_huber))
+    if (first != &mw_spectral && !(may_lag && (s->has_huber || s->unchained)))
         return (MwHeir){0};
-    return splits ? (MwHeir){&mw_admm, mw_admm_from, (s->is_quadratic ? 200 : 500) + order / 4}
-                  : (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 600};
+    return splits || s->unchained
+               ? (MwHeir){&mw_admm, mw_admm_from, (s->is_quadratic ? 200 : 500) + order / 4}
+               : (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 600};
 }
 
 static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Survey *s)

@@ -1,4 +1,4 @@
-/* Coordinate descent for s·loss(Ax) + λ‖x‖₁ + μ/2 ‖x‖² in a box. A step reads all of A once, to
+/* Coordinate descent for s·loss(Ax) + Σ λⱼ|xⱼ| + μⱼxⱼ²/2 in a box. A step reads all of A once, to
  * choose a working set: the entries in use, and as many again of those that would gain most. It
  * then takes proximal Newton steps on those columns alone. For least squares one is exact.
  * Where the columns are few and long, the steps work on their Gram matrix (Friedman, Hastie and
@@ -15,13 +15,13 @@
 #include "core/prox/prox_kernels.h"
 #include "core/prox/relay.h"
 #include "core/prox/room.h"
-#include "core/prox/sets.h"
 #include "core/prox/working_set.h"
 
 typedef struct {
     const MwConvexProblem *p;
     const MwSummand *loss;
     MwElasticNet penalty;
+    bool is_uneven;
     size_t n, m, count; /* The working set has `count` columns. */
     size_t *columns;    /* Then room for as many places. */
     size_t gainers;     /* The entries that are in use, or would gain from it. */
@@ -41,37 +41,17 @@ typedef struct {
     union {
         struct {
             double *x, *rates, *trial, *model_room;
+            double *own_lasso, *own_ridge, *duals;            /* If the penalty is uneven. */
             double *image, *slope, *weights, *change, *spare; /* Ax, r, W and Ad. */
         };
-        double *vectors[9];
+        double *vectors[12];
     };
     MwConvexAnswer answer;
 } Descent;
 
-static bool read_terms(const MwSummands *terms, const MwSummand **loss, MwElasticNet *penalty)
-{
-    for (size_t k = 0; k < terms->count; k++) {
-        const MwSummand *term = &terms->at[k];
-        const MwConvex *f = term->whole;
-        if (term->map && (term->f->kind == &mw_sqdist_kind || mw_loss_has_model(term)) && !*loss)
-            *loss = term;
-        else if (f->kind == &mw_l1_kind)
-            penalty->lasso += term->scale;
-        else if (f->kind == &mw_sqdist_kind && !f->size && f->a.data[0] == 0)
-            penalty->ridge += term->scale;
-        else if (f->kind == &mw_box_kind && !penalty->box)
-            penalty->box = f;
-        else
-            return false;
-    }
-    return *loss != NULL;
-}
-
 bool mw_coordinate_fits(const MwSummands *terms)
 {
-    const MwSummand *loss = NULL;
-    MwElasticNet penalty = {0};
-    return read_terms(terms, &loss, &penalty);
+    return mw_net_read(terms, &(const MwSummand *){0}, &(MwElasticNet){0}, &(bool){0});
 }
 
 static bool is_linear(const Descent *s)
@@ -118,7 +98,9 @@ static bool choose_columns(Descent *s, MwError *err)
     size_t used = 0;
     for (size_t j = 0; j < s->n; j++)
         used += s->x[j] != 0;
-    size_t wanted = s->penalty.lasso > 0 || s->penalty.box ? mw_size_max(FEWEST, 2 * used) : s->n;
+    size_t wanted = s->penalty.lasso > 0 || s->penalty.box || s->is_uneven
+                        ? mw_size_max(FEWEST, 2 * used)
+                        : s->n;
     wanted = mw_size_max(wanted, mw_size_min(2 * s->gainers, mw_size_min(s->n / 10, s->m / 4)));
     double least = -INFINITY;
     if (wanted < s->n) {
@@ -144,7 +126,7 @@ static bool value_along(Descent *s, double t, double *value, MwError *err)
     *value *= s->loss->scale;
     for (size_t k = 0; k < s->count; k++) {
         double x = s->x[s->columns[k]] + t * (s->trial[k] - s->x[s->columns[k]]);
-        *value += s->penalty.lasso * fabs(x) + s->penalty.ridge * x * x / 2;
+        *value += mw_net_value(&s->penalty, s->columns[k], x);
     }
     return true;
 }
@@ -319,6 +301,12 @@ static void release(void *state)
     mw_free(s);
 }
 
+static void point_at_own(Descent *s)
+{
+    s->penalty.own_lasso = s->is_uneven ? s->own_lasso : NULL;
+    s->penalty.own_ridge = s->is_uneven ? s->own_ridge : NULL;
+}
+
 static void *start(const void *problem, MwPlan *plan, MwError *err)
 {
     const MwConvexProblem *p = problem;
@@ -326,13 +314,16 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     if (!s)
         return NULL;
     *s = (Descent){p, .n = p->shape.n, .finest = INFINITY, .caution = 1};
-    if (!read_terms(&p->terms, &s->loss, &s->penalty))
+    if (!mw_net_read(&p->terms, &s->loss, &s->penalty, &s->is_uneven))
         return MW_KEEP_IF(mw_fail(err, "coordinate does not fit these terms"), s, release);
     size_t n = s->n, m = s->m = s->loss->shape.n;
-    size_t lengths[] = {n, n, n, MW_MODEL_VECTORS * n, m, m, m, m, m};
+    size_t own = s->is_uneven ? n : 0, duals = s->is_uneven ? p->terms.duals : 0;
+    size_t lengths[] = {n, n, n, MW_MODEL_VECTORS * n, own, own, duals, m, m, m, m, m};
     if (!mw_room_carve(&s->room, s->vectors, lengths, MW_COUNT(lengths), err) ||
         !(s->columns = mw_alloc(2 * n, sizeof *s->columns, err)))
         return MW_KEEP_IF(false, s, release);
+    mw_net_read_own(&p->terms, s->loss, s->own_lasso, s->own_ridge);
+    point_at_own(s);
     for (size_t j = 0; j < n; j++)
         s->x[j] = mw_net_clip(&s->penalty, j, p->shape.at[j]);
     mw_problem_plan(p, plan);
@@ -340,8 +331,8 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     plan->most_steps = 2000;
     bool ok = survey(s, err) && value_along(s, 0, &s->value, err);
     s->relay = (MwRelay){s->steepest, s->steepest, 0};
-    s->value += s->penalty.lasso * mw_vector_norm1(s->x, n) +
-                s->penalty.ridge * mw_vector_dot(s->x, s->x, n) / 2;
+    for (size_t j = 0; j < n; j++)
+        s->value += mw_net_value(&s->penalty, j, s->x[j]);
     return MW_KEEP_IF(ok, s, release);
 }
 
@@ -351,14 +342,24 @@ static void *clone(const void *state, MwError *err)
     if (!s)
         return NULL;
     s->columns = mw_alloc(2 * s->n, sizeof *s->columns, err);
-    return MW_KEEP_IF(mw_room_clone(&s->room, s->vectors, MW_COUNT(s->vectors), err) && s->columns,
-                      s, release);
+    bool ok = mw_room_clone(&s->room, s->vectors, MW_COUNT(s->vectors), err) && s->columns;
+    point_at_own(s);
+    return MW_KEEP_IF(ok, s, release);
 }
 
-static const void *answer(void *state, MW_UNUSED MwError *err)
+/* The certificate finds the subgradients of terms without a matrix by itself. */
+static const void *answer(void *state, MwError *err)
 {
     Descent *s = state;
     s->answer = (MwConvexAnswer){.x = s->x};
+    if (!s->is_uneven)
+        return &s->answer;
+    if (!mw_convex_grad(s->loss->f, mw_point(s->image, s->m), s->spare, err))
+        return NULL;
+    mw_vector_scale(s->spare, s->loss->scale, s->spare, s->m);
+    mw_map_transposed_times(s->loss->map, s->spare, s->trial);
+    mw_net_find_duals(&s->p->terms, &s->penalty, s->x, s->trial, s->duals);
+    s->answer.duals = s->duals;
     return &s->answer;
 }
 

@@ -22,6 +22,16 @@ MW_INLINE MwLine column_of(MwLocalModel *m, size_t k)
     return line;
 }
 
+MW_INLINE double lasso_of(const MwLocalModel *m, size_t k)
+{
+    return mw_net_lasso(&m->penalty, m->columns[k]);
+}
+
+MW_INLINE double ridge_of(const MwLocalModel *m, size_t k)
+{
+    return mw_net_ridge(&m->penalty, m->columns[k]);
+}
+
 /* a'y, for column k and a vector like `slope`. */
 MW_INLINE double pull_of(MwLocalModel *m, size_t k, const double *y)
 {
@@ -70,15 +80,16 @@ static double sweep(MwLocalModel *m, bool all)
         if (!(rate > 0))
             continue;
         MwLine a = line_of(m, k);
+        double lasso = lasso_of(m, k), ridge = ridge_of(m, k);
         if (curvature[k] == 0)
-            curvature[k] = curvature_of(m, k, a) + penalty->ridge;
-        double pull = curvature[k] * x - g - penalty->ridge * x;
-        pull -= mw_clamp(pull, -penalty->lasso, penalty->lasso);
+            curvature[k] = curvature_of(m, k, a) + ridge;
+        double pull = curvature[k] * x - g - ridge * x;
+        pull -= mw_clamp(pull, -lasso, lasso);
         m->x[k] = mw_net_clip(penalty, m->columns[k], curvature[k] > 0 ? pull / curvature[k] : 0);
         if (rate > steepest && m->working)
             *m->working = (MwWorking){"x[{x}] ← shrink({} − {}/{}, {}/{}) = {}",
-                                      {(double)m->columns[k], x, g + penalty->ridge * x,
-                                       curvature[k], penalty->lasso, curvature[k], m->x[k]}};
+                                      {(double)m->columns[k], x, g + ridge * x, curvature[k], lasso,
+                                       curvature[k], m->x[k]}};
         steepest = rate > steepest ? rate : steepest;
         if (m->x[k] != x)
             move_slope(m, m->x[k] - x, a);
@@ -100,20 +111,19 @@ static double stretch(MwLocalModel *m, const Face *face, const double *v)
     memset(m->image, 0, rows * sizeof *m->image);
     for (size_t f = 0; f < face->count; f++)
         mw_line_add(m->image, v[f], column_of(m, m->face[f]));
-    if (m->is_gram) {
-        double curve = 0;
-        for (size_t f = 0; f < face->count; f++)
-            curve += v[f] * (m->image[m->face[f]] + m->penalty.ridge * v[f]);
+    double curve = 0;
+    for (size_t f = 0; f < face->count; f++)
+        curve += v[f] * ((m->is_gram ? m->image[m->face[f]] : 0) + ridge_of(m, m->face[f]) * v[f]);
+    if (m->is_gram)
         return curve;
-    }
-    double curve = m->weights ? mw_proximal.weighted_dot(m->weights, m->image, m->image, rows)
-                              : m->weight * mw_vector_dot(m->image, m->image, rows);
+    curve += m->weights ? mw_proximal.weighted_dot(m->weights, m->image, m->image, rows)
+                        : m->weight * mw_vector_dot(m->image, m->image, rows);
     if (m->weights)
         for (size_t i = 0; i < rows; i++)
             m->image[i] *= m->weights[i];
     else
         mw_vector_scale(m->image, m->weight, m->image, rows);
-    return curve + m->penalty.ridge * mw_vector_dot(v, v, face->count);
+    return curve;
 }
 
 /* The interval around entry k on which the penalty is smooth. */
@@ -121,7 +131,7 @@ static void find_interval(const MwLocalModel *m, size_t k, double *lo, double *h
 {
     *lo = mw_net_lowest(&m->penalty, m->columns[k]);
     *hi = mw_net_highest(&m->penalty, m->columns[k]);
-    if (m->penalty.lasso > 0) {
+    if (lasso_of(m, k) > 0) {
         *lo = m->x[k] >= 0 ? fmax(*lo, 0) : *lo;
         *hi = m->x[k] <= 0 ? fmin(*hi, 0) : *hi;
     }
@@ -138,9 +148,8 @@ static Face find_face(MwLocalModel *m)
             continue;
         size_t f = face.count++;
         m->face[f] = k;
-        face.downhill[f] = face.residual[f] = -pull_of(m, k, m->slope) -
-                                              m->penalty.ridge * m->x[k] -
-                                              copysign(m->penalty.lasso, m->x[k]);
+        face.downhill[f] = face.residual[f] =
+            -pull_of(m, k, m->slope) - ridge_of(m, k) * m->x[k] - copysign(lasso_of(m, k), m->x[k]);
     }
     return face;
 }
@@ -169,7 +178,7 @@ static bool conjugate_gradients(MwLocalModel *m, const Face *face, double tolera
         if (!(1e15 * stretch(m, face, cg.d) > size))
             break;
         for (size_t f = 0; f < face->count; f++)
-            face->product[f] = pull_of(m, m->face[f], m->image) + m->penalty.ridge * cg.d[f];
+            face->product[f] = pull_of(m, m->face[f], m->image) + ridge_of(m, m->face[f]) * cg.d[f];
         if (!mw_gradients_move(&cg, face->product))
             break;
         patience -= count_leaving(m, face) > 0;

@@ -1,45 +1,11 @@
 /* The quadratic model that coordinate descent minimises on a few columns:
  *
- *     r'Ad + ½ d'A'WAd + λ‖x + d‖₁ + μ/2 ‖x + d‖²,   with x + d in a box. */
+ *     r'Ad + ½ d'A'WAd + the penalty at x + d. */
 #ifndef MW_PROX_WORKING_SET_H
 #define MW_PROX_WORKING_SET_H
 
-#include <math.h>
-
-#include "core/base/clamp.h"
-#include "core/prox/convex.h"
+#include "core/prox/elastic_net.h"
 #include "core/run/frame.h"
-
-typedef struct {
-    double lasso, ridge; /* λ and μ */
-    const MwConvex *box; /* Or NULL. */
-} MwElasticNet;
-
-static inline double mw_net_lowest(const MwElasticNet *penalty, size_t j)
-{
-    return penalty->box ? mw_data_at(penalty->box->a, j) : -INFINITY;
-}
-
-static inline double mw_net_highest(const MwElasticNet *penalty, size_t j)
-{
-    return penalty->box ? mw_data_at(penalty->box->b, j) : INFINITY;
-}
-
-static inline double mw_net_clip(const MwElasticNet *penalty, size_t j, double x)
-{
-    return mw_clamp(x, mw_net_lowest(penalty, j), mw_net_highest(penalty, j));
-}
-
-/* The steepest rate at which entry j can lower the objective, given the loss's derivative g. It is
- * at most 0 where the entry is at its best. */
-static inline double mw_net_descent(const MwElasticNet *penalty, size_t j, double x, double g)
-{
-    double lasso = penalty->lasso;
-    g += penalty->ridge * x;
-    double up = x < mw_net_highest(penalty, j) ? -g - (x < 0 ? -lasso : lasso) : -INFINITY;
-    double down = x > mw_net_lowest(penalty, j) ? g - (x > 0 ? -lasso : lasso) : -INFINITY;
-    return up > down ? up : down;
-}
 
 enum { MW_MODEL_VECTORS = 6 };
 

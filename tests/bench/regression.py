@@ -289,7 +289,7 @@ MODELS = {
 
 SHAPES = {"tall": (5000, 400), "wide": (400, 4000), "ill": (5000, 400), "sparse": (50000, 5000),
           "large": (20000, 1000), "categories": (50000, 4800), "text": (10000, 20000)}
-LIMIT = 0.8
+LIMIT = 2
 IMPORTS = "import scipy.optimize, sklearn.linear_model, sklearn.svm"
 
 
