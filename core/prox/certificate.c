@@ -45,7 +45,8 @@ typedef struct {
     double outside; /* The greatest distance from x to a set. */
     double noise;   /* As much of `size` as the rounding of x may have caused at kinks. */
     double kinks;   /* As much of `size` as they have beyond that. */
-    double excess;  /* How far the terms with kinks lie above their planes at x, beyond rounding. */
+    double shrinkage; /* As much of that as draws entries to 0, which no offset can inflate. */
+    double excess; /* How far the terms with kinks lie above their planes at x, beyond rounding. */
 } Audit;
 
 static bool value_at(const Audit *a, const MwSummand *term, const double *at, double *value,
@@ -145,6 +146,8 @@ static void audit_kink(Audit *a, const MwSummand *term, MwPoint image, const dou
                              16 * DBL_EPSILON * fabs(at_x));
     a->noise += fmin(fabs(at_x), rounding);
     a->kinks += fmax(fabs(at_x) - rounding, 0);
+    if (term->whole->kind == &mw_group_kind || term->whole->kind == &mw_l1_kind)
+        a->shrinkage += fmax(at_x - rounding, 0);
 }
 
 /* A term that is infinite at Kx counts as it is at the nearest point known. The multiplier says how
@@ -404,6 +407,17 @@ static double find_mismatch(const Audit *a)
     return mw_problem_has_values(a->p) ? fmax(a->mismatch, share(a->excess, work)) : a->mismatch;
 }
 
+/* A light penalty pulls too weakly to show beside the loss's forces, however much it could gain. So
+ * its pull is also taken in value: the work that it does if each entry goes to 0. Since that is
+ * seldom so far, a hundredth counts. */
+static double find_idle_work(const Audit *a)
+{
+    double work = -1e3 * DBL_EPSILON * fmax(a->force, a->scales.force) * a->length;
+    for (size_t j = 0; a->shrinkage > 0 && j < a->p->shape.n; j++)
+        work += fmax(0, a->total[j] * a->answer->x[j]);
+    return work > 0 ? share(0.01 * fmin(work, a->shrinkage), a->size) : 0;
+}
+
 static bool certify(const void *problem, const void *offered, MwCertificate *c, MwError *err)
 {
     const MwConvexProblem *p = problem;
@@ -424,6 +438,7 @@ static bool certify(const void *problem, const void *offered, MwCertificate *c, 
             return false;
     } else {
         c->rounding = 16 * DBL_EPSILON;
+        c->residual = find_idle_work(&a) > c->residual ? find_idle_work(&a) : c->residual;
         if (mw_problem_has_values(p) && !(a.violation > 1e-5))
             c->upper = c->value + a.penalty;
     }

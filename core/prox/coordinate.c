@@ -313,7 +313,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     Descent *s = mw_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
-    *s = (Descent){p, .n = p->shape.n, .finest = INFINITY, .caution = 1};
+    *s = (Descent){p, .n = p->shape.n, .finest = INFINITY};
     if (!mw_net_read(&p->terms, &s->loss, &s->penalty, &s->is_uneven))
         return MW_KEEP_IF(mw_fail(err, "coordinate does not fit these terms"), s, release);
     size_t n = s->n, m = s->m = s->loss->shape.n;
@@ -324,6 +324,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
         return MW_KEEP_IF(false, s, release);
     mw_net_read_own(&p->terms, s->loss, s->own_lasso, s->own_ridge);
     point_at_own(s);
+    s->caution = mw_loss_first_caution(s->loss);
     for (size_t j = 0; j < n; j++)
         s->x[j] = mw_net_clip(&s->penalty, j, p->shape.at[j]);
     mw_problem_plan(p, plan);

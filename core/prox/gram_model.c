@@ -35,7 +35,7 @@ double mw_gram_model_cost(const MwLocalModel *m)
     double sweep = count * count / (m->map->sparse ? SPARSE_WEIGHT : 1);
     if (!(4 * sweep < entries) || count > MOST_COLUMNS)
         return INFINITY;
-    double finding_rows = (m->map->transposed ? 1 : 5) * (double)mw_map_entries(m->map);
+    double finding_rows = 2 * (double)mw_map_entries(m->map);
     double forming =
         m->map->sparse ? finding_rows + entries + count_pairs(m) / 2 : entries * (2 + count / 8);
     return forming + SWEEPS * sweep;

@@ -8,6 +8,8 @@
 #include "core/prox/functions.h"
 #include "core/prox/weighted_gram.h"
 
+static const double least_caution = 1e-6;
+
 bool mw_loss_has_model(const MwSummand *term)
 {
     return term->map && (term->f->kind == &mw_logistic_kind ||
@@ -21,7 +23,8 @@ void mw_loss_weigh(const MwSummand *loss, const double *image, const double *slo
     if (f->kind == &mw_logistic_kind) {
         for (size_t i = 0; i < loss->shape.n; i++) {
             double chance = fabs(slope[i]), weight = chance * (1 - chance);
-            weights[i] = scale * (weight > 1e-10 ? weight : 1e-10);
+            double least = 1e-10 + (caution - least_caution) / (4 + 2 * fabs(image[i]));
+            weights[i] = scale * (weight > least ? weight : least);
         }
         return;
     }
@@ -33,7 +36,12 @@ void mw_loss_weigh(const MwSummand *loss, const double *image, const double *slo
 
 double mw_loss_caution(double caution, double t)
 {
-    return mw_clamp(caution * (t == 1 ? 0.3 : 3 / t), 1e-6, 1);
+    return mw_clamp(caution * (t == 1 ? 0.3 : 3 / t), least_caution, 1);
+}
+
+double mw_loss_first_caution(const MwSummand *loss)
+{
+    return loss->f->kind == &mw_logistic_kind ? least_caution : 1;
 }
 
 /* Columns that depend on each other are given a little curvature of their own. */
@@ -42,10 +50,10 @@ static MwMap *factorise(MwMatrix gram, MwError *err)
     size_t n = gram.rows;
     MwMatrix lower = {0}, upper = {0};
     bool ok = true, definite = false;
+    double largest = mw_vector_norm_inf(gram.data, n * n), usual = largest > 0 ? largest : 1;
     for (double share = 1e-10; ok && !definite; share *= 1000) {
-        for (size_t j = 0; j < n; j++)
-            gram.data[j * (n + 1)] +=
-                gram.data[j * (n + 1)] > 0 ? share * gram.data[j * (n + 1)] : 1;
+        for (size_t k = 0; k < n * n; k += n + 1)
+            gram.data[k] += share * (gram.data[k] > 0 ? gram.data[k] : usual);
         mw_matrix_release(&lower);
         ok = (share < 1 || mw_fail(err, "the curvature of the loss overflows")) &&
              mw_matrix_triangle(gram, false, 0, &lower, err) &&

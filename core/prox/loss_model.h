@@ -1,7 +1,8 @@
 /* Quadratic models of the logistic loss and of Huber's, for proximal Newton steps.
  *
- * Beyond δ Huber's curvature is 0, while a parabola that lies above it has δ/|r|. A row there gets
- * a share of the latter, the caution, which starts at 1 and falls while whole steps succeed. */
+ * Far from its bend a loss has next to no curvature, while a parabola that lies above it has δ/|r|,
+ * or about 1/2|r|. A row there gets a share of the latter, the caution, which falls while whole
+ * steps succeed and rises when one is cut. */
 #ifndef MW_PROX_LOSS_MODEL_H
 #define MW_PROX_LOSS_MODEL_H
 
@@ -14,7 +15,8 @@ bool mw_loss_has_model(const MwSummand *term);
 void mw_loss_weigh(const MwSummand *loss, const double *image, const double *slope, double scale,
                    double caution, double *weights);
 
-/* The caution after a step of which the share t was taken. */
+/* The caution at the start, and after a step of which the share t was taken. */
+double mw_loss_first_caution(const MwSummand *loss);
 double mw_loss_caution(double caution, double t);
 
 /* The model at x as ½‖Rz − c‖², but for a constant and the term's scale: a new upper triangle R,

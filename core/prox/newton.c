@@ -495,7 +495,8 @@ static bool choose_lines(Newton *s, MwError *err)
 static bool find_target(Newton *s, const double *x, MwError *err)
 {
     if (s->p->modelled_term) {
-        set_model(s, mw_loss_square(s->loss, x, s->caution = 1, s->c, err));
+        s->caution = mw_loss_first_caution(s->loss);
+        set_model(s, mw_loss_square(s->loss, x, s->caution, s->c, err));
         return s->lines != NULL;
     }
     if (!is_squared(s)) {

@@ -502,10 +502,11 @@ static bool guess_diagonal(Secant *s, MwError *err)
     size_t most = loss->map->rows / 4, shortest = s->n > most ? s->n - 1 - most : 0;
     if (!mw_sort_select(s->spare, s->n, shortest, err))
         return false;
+    const double widest = 1e6; /* Longer steps in short columns would throw x far away. */
     double top = ridge + gain * loss->map->longest * loss->map->longest;
     for (size_t j = 0; j < s->n; j++) {
         double own = ridge + gain * fmax(h[j], s->spare[shortest]);
-        h[j] = own > 0 ? top / own : 1;
+        h[j] = own > top / widest ? top / own : widest;
     }
     return true;
 }
