@@ -36,7 +36,7 @@ typedef struct {
     const MwSummand *loss;
     MwMap *lines;   /* Owned if it is a model's. */
     double caution; /* The model's. */
-    bool is_dual, is_smooth, diverged;
+    bool is_dual, is_modelled, is_smooth, diverged;
     MwFaceHabits habits;
     MwPatience patience;
     bool is_stalled; /* The last step moved u by no more than rounding. */
@@ -278,7 +278,7 @@ static bool move(Newton *s, double *t, MwError *err)
 {
     enum { MOST_INNER_STEPS = 100 };
     bool recentres = centre_is_due(s) || s->is_stalled || s->inner_steps >= MOST_INNER_STEPS;
-    if (recentres && s->p->modelled_term) {
+    if (recentres && s->is_modelled) {
         if (!renew_model(s, err))
             return false;
         recentres = false;
@@ -316,7 +316,7 @@ static const void *answer(void *state, MW_UNUSED MwError *err)
 {
     Newton *s = state;
     const double *y = !s->is_dual ? s->z : s->loss->map ? s->u : s->image;
-    if (!is_squared(s) && !s->p->modelled_term) /* A certificate takes their gradients itself. */
+    if (!is_squared(s) && !s->is_modelled) /* A certificate takes their gradients itself. */
         mw_vector_scale(s->duals + s->loss->offset, s->is_dual ? -1 : 1, y, s->loss->shape.n);
     s->answer = (MwConvexAnswer){.x = point_of(s), .duals = s->duals, .diverged = s->diverged};
     return &s->answer;
@@ -396,7 +396,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     double enough = s->p->goal == MW_GOAL_RELATIVE ? 30 * sqrt(batch->eps) : 1e-4 * batch->eps;
     batch->done = 1;
     batch->test = s->diverged || s->is_stalled || (error <= enough && error <= s->tested / 2);
-    batch->test |= s->p->modelled_term && centre_is_due(s); /* A model costs more. */
+    batch->test |= s->is_modelled && centre_is_due(s); /* A model costs more. */
     /* Where only a point of some sets is sought, L'u goes to 0 and the guess tells nothing. */
     batch->test |= mw_convex_is(s->p->objective, MW_IS_SET) && s->steps % 4 == 0;
     s->tested = batch->test ? error : s->tested;
@@ -412,7 +412,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
 static void release(void *state)
 {
     Newton *s = state;
-    if (s->p->modelled_term)
+    if (s->is_modelled)
         mw_map_release(s->lines);
     mw_free(s->room.block);
     mw_free(s);
@@ -494,7 +494,7 @@ static bool choose_lines(Newton *s, MwError *err)
 
 static bool find_target(Newton *s, const double *x, MwError *err)
 {
-    if (s->p->modelled_term) {
+    if (s->is_modelled) {
         s->caution = mw_loss_first_caution(s->loss);
         set_model(s, mw_loss_square(s->loss, x, s->caution, s->c, err));
         return s->lines != NULL;
@@ -513,7 +513,7 @@ static bool find_target(Newton *s, const double *x, MwError *err)
 static bool begin(Newton *s, const double *x, MwError *err)
 {
     const MwConvexProblem *p = s->p;
-    if (!p->modelled_term && !choose_lines(s, err))
+    if (!s->is_modelled && !choose_lines(s, err))
         return false;
     size_t n = s->n = s->lines ? s->lines->rows : p->shape.n;
     size_t m = s->m = s->lines ? s->lines->cols : n;
@@ -537,6 +537,7 @@ void *mw_newton_from(const MwConvexProblem *p, const double *x, double t, MwErro
         *s = (Newton){p,
                       p->matrix_term ? p->matrix_term : p->modelled_term,
                       .is_dual = p->is_dual,
+                      .is_modelled = !p->matrix_term,
                       .shift = 1,
                       .tested = INFINITY,
                       .t = t};
@@ -553,7 +554,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
 static void *clone(const void *state, MwError *err)
 {
     Newton *s = mw_duplicate(state, 1, sizeof *s, err);
-    if (s && s->p->modelled_term)
+    if (s && s->is_modelled)
         mw_map_share(s->lines);
     return MW_KEEP_IF(s && mw_room_clone(&s->room, s->vectors, MW_COUNT(s->vectors), err), s,
                       release);

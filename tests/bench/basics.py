@@ -195,7 +195,7 @@ def measure(bench: Bench, language: str, codes: list[str], found: dict[str, Meas
     for index, seconds, digest in re.findall(r"^row: (\d+) (\S+) (\S+)$", timing.output, re.M):
         fresh[codes[int(index)]].append((float(seconds), digest))
     for code, measures in fresh.items():
-        found[code] = list(map(min, measures, found.get(code, measures)))
+        found[code] = [min(both) for both in zip(measures, found.get(code, measures))]
 
 
 def is_over(seconds: float, best: float) -> bool:
@@ -208,8 +208,8 @@ def misses(ours: Measures, peers: list[Measures]) -> bool:
 
 def measure_peer(bench: Bench, language: str, ways: dict[str, tuple[str, ...]],
                  ours: dict[str, Measures]) -> dict[str, list[Measures]]:
-    """`ways` gives the peer's lines for each of mw's. A busy neighbour can halve the machine's speed
-    for seconds, so the rows that miss are timed again on both sides."""
+    """`ways` gives the peer's lines for each of mw's. A busy neighbour can halve the machine's
+    speed for seconds, so the rows that miss are timed again on both sides."""
     theirs: dict[str, Measures] = {}
     doubted = list(ways)
     for turn in range(3):

@@ -10,8 +10,8 @@ residual to stop by, goes on for about six more digits of the objective.
 Tall is 5000×400, wide 400×4000, large 20000×1000, and sparse 50000×5000 with 20 entries a row. In
 an ill-conditioned matrix, neighbouring columns have a correlation of 0.99, and their lengths differ
 a hundredfold. The last two are sparse, and the k-th level or word is about 1/k as frequent as the
-first: categories has indicators for 12 columns of 400 levels in 50000 rows, and text has 60 of 20000
-words in each of 10000 rows of length 1.
+first: categories has indicators for 12 columns of 400 levels in 50000 rows, and text has 60 of
+20000 words in each of 10000 rows of length 1.
 """
 from dataclasses import dataclass
 
@@ -273,8 +273,8 @@ MODELS = {
     "ℓ₁ logistic, λ/10": Model(
         "logistic(d) + λ / 10 * l1()",
         "value = lambda x: np.logaddexp(0, -y * (A @ x)).sum() + lam / 10 * abs(x).sum()",
-        {"LIBLINEAR": ("lm.LogisticRegression(C=10 / lam, l1_ratio=1, solver='liblinear', tol=tol, "
-                       "fit_intercept=False).fit(A, y).coef_[0]", SPARSE)}),
+        {"LIBLINEAR": ("lm.LogisticRegression(C=10 / lam, l1_ratio=1, solver='liblinear', "
+                       "tol=tol, fit_intercept=False).fit(A, y).coef_[0]", SPARSE)}),
     "ℓ₁ Huber": Model("compose(huber(0.1), A, b) + λ / 10 * l1()", SPLIT_HUBER, {
         "L-BFGS-B": ("fit()", SPARSE)}),
     "fused lasso": Model("least_squares(A, b) + λ * tv()", FUSED,
