@@ -34,8 +34,9 @@ typedef struct {
 
     MwWorking working;
     MwRelay relay;
-    double work;   /* Of the last step, in entries read. */
-    double passes; /* Over its columns, that the last model took or would have taken. */
+    bool has_formed; /* A'WA, for some model. */
+    double work;     /* Of the last step, in entries read. */
+    double passes;   /* Over its columns, that the last model took or would have taken. */
 
     MwRoom room;
     union {
@@ -192,7 +193,7 @@ typedef struct {
 /* A'WA is formed once sweeps over the columns have cost as much, in this model or the last. */
 static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *err)
 {
-    double entries = mw_gram_model_entries(model), cost = mw_gram_model_cost(model);
+    double entries = mw_gram_model_entries(model), cost = mw_gram_model_cost(model, !s->has_formed);
     if (!(s->passes * entries > cost)) {
         double before = model->work;
         model->limit = before + cost;
@@ -204,6 +205,7 @@ static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *e
             return true;
     }
     model->work += cost;
+    s->has_formed = true;
     return mw_gram_model_solve(model, rates.finest, err);
 }
 

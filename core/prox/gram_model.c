@@ -28,14 +28,14 @@ static double count_pairs(const MwLocalModel *m)
     return mw_vector_dot(m->image, m->image, rows) / 2;
 }
 
-double mw_gram_model_cost(const MwLocalModel *m)
+double mw_gram_model_cost(const MwLocalModel *m, bool is_first)
 {
     enum { SWEEPS = 50, MOST_COLUMNS = 2000 };
     double entries = mw_gram_model_entries(m), count = (double)m->count;
     double sweep = count * count / (m->map->sparse ? SPARSE_WEIGHT : 1);
     if (!(4 * sweep < entries) || count > MOST_COLUMNS)
         return INFINITY;
-    double finding_rows = 2 * (double)mw_map_entries(m->map);
+    double finding_rows = (is_first && !m->map->by_rows ? 6 : 1) * (double)mw_map_entries(m->map);
     double forming =
         m->map->sparse ? finding_rows + entries + count_pairs(m) / 2 : entries * (2 + count / 8);
     return forming + SWEEPS * sweep;

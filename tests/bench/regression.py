@@ -244,7 +244,8 @@ MODELS = {
         {"scikit-learn": (NET, EVERY)}),
     "non-negative": Model("least_squares(A, b) + nonneg()", "value = squares", {
         "SciPy nnls": ("opt.nnls(A, b)[0]", "ill"),
-        "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(0))", "tall sparse categories large")}),
+        "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(0))",
+                     "tall sparse categories large")}),
     "box": Model("least_squares(A, b) + box(-0.002, 0.002)", "value = squares", {
         "lsq_linear": ("opt.lsq_linear(A, b, (-0.002, 0.002), tol=tol).x", "ill"),
         "L-BFGS-B": ("lbfgs(squares_and_gradient, opt.Bounds(-0.002, 0.002))", EVERY)}),
