@@ -200,7 +200,7 @@ static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *e
         if (!mw_local_model_solve(model, rates.needed, rates.enough,
                                   (double)mw_map_entries(model->map), err))
             return false;
-        s->passes = 3 * (model->work - before) / fmax(entries, 1);
+        s->passes = 2 * (model->work - before) / fmax(entries, 1);
         if (model->work < model->limit)
             return true;
     }

@@ -37,7 +37,7 @@ double mw_gram_model_cost(const MwLocalModel *m, bool is_first)
         return INFINITY;
     double finding_rows = (is_first && !m->map->by_rows ? 6 : 1) * (double)mw_map_entries(m->map);
     double forming =
-        m->map->sparse ? finding_rows + entries + count_pairs(m) / 2 : entries * (2 + count / 8);
+        m->map->sparse ? finding_rows + entries + count_pairs(m) : entries * (2 + count / 8);
     return forming + SWEEPS * sweep;
 }
 
