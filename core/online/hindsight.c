@@ -11,6 +11,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/linalg/blas.h"
+#include "core/linalg/dense.h"
 #include "core/linalg/entrywise.h"
 #include "core/linalg/product.h"
 #include "core/linalg/sort.h"
@@ -153,10 +154,9 @@ static bool build_model(Fit *fit, MwError *err)
         double ridge = pull * (fit->gram[j + j * k] + fit->level);
         fit->gram[j + j * k] += ridge;
         fit->linear[j] -= ridge * fit->w[fit->pool[j]];
-        for (size_t i = j + 1; i < k; i++)
-            fit->gram[j + i * k] = fit->gram[i + j * k];
     }
-    return true;
+    mw_matrix_mirror_lower((MwMatrix){k, k, fit->gram});
+    return mw_interrupt_check(err);
 }
 
 static bool admit(Fit *fit, size_t place, double weight, MwError *err)

@@ -438,7 +438,8 @@ static bool certify(const void *problem, const void *offered, MwCertificate *c, 
             return false;
     } else {
         c->rounding = 16 * DBL_EPSILON;
-        c->residual = find_idle_work(&a) > c->residual ? find_idle_work(&a) : c->residual;
+        double idle = find_idle_work(&a);
+        c->residual = idle > c->residual ? idle : c->residual;
         if (mw_problem_has_values(p) && !(a.violation > 1e-5))
             c->upper = c->value + a.penalty;
     }

@@ -214,9 +214,9 @@ static bool check_special(const MwConvexProblem *p, const MwMethod *method, MwEr
                        "or hyperplane in which every entry has a part");
     if (method == &mw_newton && (p->named || !(p->matrix_term || p->modelled_term)))
         return mw_fail(
-            err,
-            "newton takes one sum over rows with sqnorm beside it, or one "
-            "least_squares or affine with l1, group_l1, tv(), negentropy, a box or a simplex; logistic or huber may stand there too, with at most 1,000 columns");
+            err, "newton takes one sum over rows with sqnorm beside it, or one "
+                 "least_squares or affine with l1, group_l1, tv(), negentropy, a box or a simplex; "
+                 "logistic or huber may stand there too, with at most 1,000 columns");
     if (method == &mw_convex_interior && (p->named || !mw_pieces_fit(&p->terms)))
         return mw_fail(err, "interior takes terms that are piecewise linear or quadratic, such as "
                             "l1, hinge, huber, a box, affine, least_squares and one quadratic");
@@ -337,7 +337,7 @@ static bool read_for_newton(MwConvexProblem *p, MwError *err)
         return false;
     p->matrix_term = form == MW_NEWTON_PRIMAL || form == MW_NEWTON_DUAL ? loss : NULL;
     p->modelled_term = form == MW_NEWTON_MODELLED ? loss : NULL;
-    p->is_dual = form != MW_NEWTON_PRIMAL && form != MW_NEWTON_UNFIT;
+    p->is_dual = form == MW_NEWTON_DUAL || form == MW_NEWTON_MODELLED;
     return true;
 }
 

@@ -193,7 +193,8 @@ typedef struct {
 /* A'WA is formed once sweeps over the columns have cost as much, in this model or the last. */
 static bool solve_model(Descent *s, MwLocalModel *model, Rates rates, MwError *err)
 {
-    double entries = mw_gram_model_entries(model), cost = mw_gram_model_cost(model, !s->has_formed);
+    double entries = mw_gram_model_entries(model);
+    double cost = mw_gram_model_cost(model, entries, !s->has_formed);
     if (!(s->passes * entries > cost)) {
         double before = model->work;
         model->limit = before + cost;

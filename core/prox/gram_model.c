@@ -28,10 +28,10 @@ static double count_pairs(const MwLocalModel *m)
     return mw_vector_dot(m->image, m->image, rows) / 2;
 }
 
-double mw_gram_model_cost(const MwLocalModel *m, bool is_first)
+double mw_gram_model_cost(const MwLocalModel *m, double entries, bool is_first)
 {
     enum { SWEEPS = 50, MOST_COLUMNS = 2000 };
-    double entries = mw_gram_model_entries(m), count = (double)m->count;
+    double count = (double)m->count;
     double sweep = count * count / (m->map->sparse ? SPARSE_WEIGHT : 1);
     if (!(4 * sweep < entries) || count > MOST_COLUMNS)
         return INFINITY;

@@ -85,9 +85,7 @@ MwMap *mw_loss_square(const MwSummand *loss, const double *x, double caution, do
     }
     ok = ok && mw_weighted_gram((MwWeighted){loss->map, NULL, n, weights, 0}, &gram, err);
     MwMap *root = ok ? factorise(gram, err) : NULL;
-    ok = root && mw_blas_triangular_solve(mw_block_of(root->dense),
-                                          MW_TRIANGLE_UPPER | MW_TRIANGLE_TRANSPOSED,
-                                          mw_block(pull, n, 1), err);
+    ok = root && mw_map_solve_transposed(root, pull, err);
     if (ok) {
         mw_map_times(root, x, c);
         mw_vector_axpy(c, -1, pull, n);

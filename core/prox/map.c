@@ -281,6 +281,13 @@ bool mw_map_root(MwMap *map, MwMap **root, MwError *err)
     return ok;
 }
 
+bool mw_map_solve_transposed(const MwMap *root, double *x, MwError *err)
+{
+    return mw_blas_triangular_solve(mw_block_of(root->dense),
+                                    MW_TRIANGLE_UPPER | MW_TRIANGLE_TRANSPOSED,
+                                    mw_block(x, root->rows, 1), err);
+}
+
 bool mw_map_dense(const MwMap *map, MwMatrix *dense, MwError *err)
 {
     if (map->sparse)

@@ -94,6 +94,9 @@ bool mw_add_outer_products(MwBlock h, double weight, const MwSparse *s, MwError 
  * depend on each other that R would lose most of its digits. */
 bool mw_map_root(MwMap *map, MwMap **root, MwError *err);
 
+/* x ← R⁻ᵀx, for such a triangle. */
+bool mw_map_solve_transposed(const MwMap *root, double *x, MwError *err);
+
 /* A share of the matrix, or a dense copy of a sparse one. */
 bool mw_map_dense(const MwMap *map, MwMatrix *dense, MwError *err);
 

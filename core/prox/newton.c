@@ -21,7 +21,6 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
-#include "core/linalg/blas.h"
 #include "core/prox/face_system.h"
 #include "core/prox/faces.h"
 #include "core/prox/functions.h"
@@ -255,9 +254,7 @@ static bool renew_model(Newton *s, MwError *err)
     mw_proximal.mix(s->d, 1 / s->sigma, s->centre_z, -1 / s->sigma, s->z, s->m);
     mw_vector_axpy(s->d, 1, s->image, s->m);
     MwMap *root = mw_loss_square(s->loss, centre, caution, s->change, err);
-    if (!root || !mw_blas_triangular_solve(mw_block_of(root->dense),
-                                           MW_TRIANGLE_UPPER | MW_TRIANGLE_TRANSPOSED,
-                                           mw_block(s->d, s->n, 1), err)) {
+    if (!root || !mw_map_solve_transposed(root, s->d, err)) {
         mw_map_release(root);
         return false;
     }
@@ -505,9 +502,7 @@ static bool find_target(Newton *s, const double *x, MwError *err)
         return true;
     }
     mw_vector_scale(s->c, -1, s->p->first_gradient, s->n);
-    return mw_blas_triangular_solve(mw_block_of(s->lines->dense),
-                                    MW_TRIANGLE_UPPER | MW_TRIANGLE_TRANSPOSED,
-                                    mw_block(s->c, s->n, 1), err);
+    return mw_map_solve_transposed(s->lines, s->c, err);
 }
 
 static bool begin(Newton *s, const double *x, MwError *err)

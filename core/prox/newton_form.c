@@ -47,8 +47,8 @@ bool mw_newton_read(const MwConvexProblem *p, MwNewtonForm *form, const MwSumman
 bool mw_newton_squares(const MwConvexProblem *p)
 {
     enum { FEWEST_ENTRIES = 1 << 16 };
-    const MwMap *map = p->matrix_term ? p->matrix_term->whole->map : NULL;
-    return map && p->is_dual && p->matrix_term == p->first_loss && !map->sparse &&
+    const MwMap *map = p->matrix_term->whole->map;
+    return p->is_dual && p->matrix_term == p->first_loss && !map->sparse &&
            map->rows >= 3 * map->cols && map->cols <= MOST_COLUMNS &&
            mw_map_entries(map) >= FEWEST_ENTRIES;
 }

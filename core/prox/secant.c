@@ -391,7 +391,9 @@ static bool move_spectrally(Secant *s, bool *moved, MwError *err)
         (MwWorking){"x[{point}] ← prox({} − {}·{}) = {}",
                     {(double)i, s->x[i], s->gamma * s->first_diagonal[i], s->g[i], s->next[i]}};
     for (size_t j = 0; j < s->n; j++)
-        s->spare[j] = s->h[j] - s->g[j] - s->d[j] / (s->gamma * s->first_diagonal[j]);
+        s->spare[j] =
+            s->h[j] - s->g[j] -
+            (s->groups ? s->d[j] / (s->gamma * s->first_diagonal[j]) : s->d[j] * (1 / s->gamma));
     s->slope = mw_vector_norm2(s->spare, s->n);
     s->t += s->gamma;
     if (fall > 0)

@@ -129,13 +129,9 @@ static bool copy_many(double *to, const MwArray *block, size_t first, size_t cou
 /* Copies `count` entries of a block, from its place `first` on. */
 MW_INLINE bool copy_entries(double *to, MwValue block, size_t first, size_t count, MwError *err)
 {
-    if (mw_is_scalar(block)) {
-        *to = mw_as_scalar(block);
-    } else if (count == 1 && mw_is_dense(block)) {
-        *to = mw_as_array(block)->data[first];
-    } else {
+    if (!mw_is_scalar(block))
         return copy_many(to, mw_as_array(block), first, count, err);
-    }
+    *to = mw_as_scalar(block);
     return true;
 }
 

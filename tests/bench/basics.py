@@ -211,13 +211,13 @@ def measure_peer(bench: Bench, language: str, ways: dict[str, tuple[str, ...]],
     """`ways` gives the peer's lines for each of mw's. A busy neighbour can halve the machine's
     speed for seconds, so the rows that miss are timed again on both sides."""
     theirs: dict[str, Measures] = {}
-    doubted = list(ways)
-    for turn in range(3):
-        if doubted and turn:
-            measure(bench, "mw", doubted, ours)
-        if doubted:
-            measure(bench, language, [way for code in doubted for way in ways[code]], theirs)
+    measure(bench, language, [way for lines in ways.values() for way in lines], theirs)
+    for _ in range(2):
         doubted = [code for code in ways if misses(ours[code], [theirs[way] for way in ways[code]])]
+        if not doubted:
+            break
+        measure(bench, "mw", doubted, ours)
+        measure(bench, language, [way for code in doubted for way in ways[code]], theirs)
     return {code: [theirs[way] for way in ways[code]] for code in ways}
 
 

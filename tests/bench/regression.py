@@ -9,8 +9,8 @@ residual to stop by, goes on for about six more digits of the objective.
 
 Tall is 5000×400, wide 400×4000, large 20000×1000, and sparse 50000×5000 with 20 entries a row. In
 an ill-conditioned matrix, neighbouring columns have a correlation of 0.99, and their lengths differ
-a hundredfold. The last two are sparse, and the k-th level or word is about 1/k as frequent as the
-first: categories has indicators for 12 columns of 400 levels in 50000 rows, and text has 60 of
+a hundredfold. In the two other sparse matrices, the k-th level or word is about 1/k as frequent as
+the first: categories has indicators for 12 columns of 400 levels in 50000 rows, and text has 60 of
 20000 words in each of 10000 rows of length 1.
 """
 from dataclasses import dataclass
