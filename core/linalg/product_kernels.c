@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "core/linalg/lanes.h"
+#include "core/linalg/line.h"
 #include "core/linalg/product.h"
 
-enum { GROUP = 8, FEW_ROWS = 4, LONG_COLUMN = 1000, MANY_ENTRIES = 32 };
+enum { GROUP = 8, FEW_ROWS = 4, LONG_COLUMN = 1000 };
 
 /* y ← y + the first `count` columns times x, in one pass over y. */
 MW_INLINE void add_columns(const double *a, size_t rows, size_t stride, size_t count,
@@ -150,33 +151,18 @@ static void transposed_times(const MwBlock *a, const double *x, double *y)
 
 static void sparse_times(const MwSparse *a, const double *x, double *y)
 {
-    const uint32_t *row = a->row;
-    const double *value = a->value;
-    memset(y, 0, a->rows * sizeof *y);
-    for (size_t j = 0, k = 0; j < a->cols; j++) {
-        double factor = x[j];
-        for (size_t end = a->start[j + 1]; k < end; k++)
-            y[row[k]] = mw_madd(value[k], factor, y[row[k]]);
-    }
+    const MwSparse own = *a;
+    memset(y, 0, own.rows * sizeof *y);
+    for (size_t j = 0; j < own.cols; j++)
+        mw_line_scatter(y, x[j], NULL, mw_sparse_line(&own, j));
 }
 
 static void sparse_transposed_times(const MwSparse *a, size_t first, size_t end, const double *x,
                                     double *y)
 {
-    const uint32_t *row = a->row;
-    const double *value = a->value;
-    bool filled = mw_sparse_count(a) >= MANY_ENTRIES * a->cols;
-    for (size_t j = first, k = a->start[first]; j < end; j++) {
-        size_t stop = a->start[j + 1];
-        double sum = 0;
-        /* A long column would wait on each addition to the sum. */
-        for (; filled && k + 4 <= stop; k += 4)
-            sum += (value[k] * x[row[k]] + value[k + 1] * x[row[k + 1]]) +
-                   (value[k + 2] * x[row[k + 2]] + value[k + 3] * x[row[k + 3]]);
-        for (; k < stop; k++)
-            sum += value[k] * x[row[k]];
-        y[j] = sum;
-    }
+    const MwSparse own = *a;
+    for (size_t j = first; j < end; j++)
+        y[j] = mw_line_gather(mw_sparse_line(&own, j), x);
 }
 
 static void times_sparse(MwMatrix a, const MwSparse *b, bool transpose, size_t first, size_t end,

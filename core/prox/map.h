@@ -5,7 +5,7 @@
 
 #include "core/linalg/blas.h"
 #include "core/linalg/coarse.h"
-#include "core/linalg/sparse.h"
+#include "core/linalg/line.h"
 #include "core/linalg/vector.h"
 #include "core/prox/prox_kernels.h"
 
@@ -106,18 +106,6 @@ bool mw_map_solve_transposed(const MwMap *root, double *x, MwError *err);
 /* A share of the matrix, or a dense copy of a sparse one. */
 bool mw_map_dense(const MwMap *map, MwMatrix *dense, MwError *err);
 
-/* A column. `index` is NULL in a dense one. */
-typedef struct {
-    const double *value;
-    const uint32_t *index;
-    size_t count;
-} MwLine;
-
-MW_INLINE MwLine mw_sparse_line(const MwSparse *s, size_t j)
-{
-    return (MwLine){s->value + s->start[j], s->row + s->start[j], s->start[j + 1] - s->start[j]};
-}
-
 MW_INLINE MwLine mw_map_column(const MwMap *map, size_t j)
 {
     return map->sparse ? mw_sparse_line(map->sparse, j)
@@ -135,13 +123,7 @@ static inline double mw_line_dot(MwLine line, const double *x)
     if (!line.index)
         return line.count < SHORT ? mw_proximal.dot(line.value, x, line.count)
                                   : mw_vector_dot(line.value, x, line.count);
-    double even = 0, odd = 0;
-    size_t k = 0;
-    for (; k + 1 < line.count; k += 2) {
-        even += line.value[k] * x[line.index[k]];
-        odd += line.value[k + 1] * x[line.index[k + 1]];
-    }
-    return k < line.count ? even + odd + line.value[k] * x[line.index[k]] : even + odd;
+    return mw_line_gather(line, x);
 }
 
 /* y ← y + a · line */
@@ -150,8 +132,7 @@ static inline void mw_line_add(double *y, double a, MwLine line)
     if (!line.index)
         mw_proximal.mix(y, 1, y, a, line.value, line.count);
     else
-        for (size_t k = 0; k < line.count; k++)
-            y[line.index[k]] += a * line.value[k];
+        mw_line_scatter(y, a, NULL, line);
 }
 
 /* h ← h + weight·aa', in the lower triangle, for a sparse line. */
@@ -159,7 +140,7 @@ static inline void mw_line_add_outer(MwBlock h, double weight, MwLine a)
 {
     for (size_t k = 0; k < a.count; k++)
         mw_line_add(h.data + a.index[k] * h.stride, weight * a.value[k],
-                    (MwLine){a.value + k, a.index + k, a.count - k});
+                    mw_line_part(a, k, a.count - k));
 }
 
 #endif

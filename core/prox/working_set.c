@@ -61,8 +61,7 @@ static void move_slope(MwLocalModel *m, double d, MwLine a)
     else if (!a.index)
         mw_proximal.weighted_axpy(m->slope, d, m->weights, a.value, a.count);
     else
-        for (size_t k = 0; k < a.count; k++)
-            m->slope[a.index[k]] += d * m->weights[a.index[k]] * a.value[k];
+        mw_line_scatter(m->slope, d, m->weights, a);
 }
 
 /* Gives the steepest rate that it met. The room starts with each entry's curvature, or 0 until that
