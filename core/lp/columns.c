@@ -4,32 +4,18 @@
 
 #include "core/base/threads.h"
 
-/* Four sums, so that no addition waits for the one before. */
-static double gathered_dot(const double *value, const uint32_t *row, size_t count, const double *y)
-{
-    double sums[4] = {0};
-    size_t k = 0;
-    for (; k + 4 <= count; k += 4)
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += value[k + lane] * y[row[k + lane]];
-    for (; k < count; k++)
-        sums[0] += value[k] * y[row[k]];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 /* Dense data often have a few more entries at either end. */
 double mw_column_dot_long(const MwSparse *a, size_t j, const double *y)
 {
-    const size_t end = 4, count = mw_column_length(a, j), run = count - 2 * end;
-    const double *value = a->value + a->start[j];
-    const uint32_t *row = a->row + a->start[j];
+    const MwLine line = mw_sparse_line(a, j);
+    const size_t end = 4, run = line.count - 2 * end;
     if (mw_column_is_full(a, j))
-        return mw_vector_dot(value, y, count);
-    if (row[end + run - 1] - row[end] != run - 1)
-        return gathered_dot(value, row, count, y);
-    return gathered_dot(value, row, end, y) + mw_vector_dot(value + end, y + row[end], run) +
-           gathered_dot(value + end + run, row + end + run, end, y);
+        return mw_vector_dot(line.value, y, line.count);
+    if (line.index[end + run - 1] - line.index[end] != run - 1)
+        return mw_line_gather(line, y);
+    return mw_line_gather(mw_line_part(line, 0, end), y) +
+           mw_vector_dot(line.value + end, y + line.index[end], run) +
+           mw_line_gather(mw_line_part(line, end + run, end), y);
 }
 
 void mw_columns_combine(const MwSparse *a, const double *x, double *out)

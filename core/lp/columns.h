@@ -2,6 +2,7 @@
 #ifndef MW_LP_COLUMNS_H
 #define MW_LP_COLUMNS_H
 
+#include "core/linalg/line.h"
 #include "core/linalg/vector.h"
 #include "core/lp/lp.h"
 
@@ -34,8 +35,7 @@ MW_INLINE void mw_column_add(const MwSparse *a, size_t j, double factor, double 
     if (a->rows >= MW_VECTOR_SHORT && mw_column_is_full(a, j))
         mw_vector_axpy(y, factor, a->value + a->start[j], a->rows);
     else
-        for (size_t p = a->start[j]; p < a->start[j + 1]; p++)
-            y[a->row[p]] += factor * a->value[p];
+        mw_line_scatter(y, factor, NULL, mw_sparse_line(a, j));
 }
 
 /* out = A x, which skips the zeros of x. */

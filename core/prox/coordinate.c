@@ -42,8 +42,8 @@ typedef struct {
     union {
         struct {
             double *x, *rates, *trial, *model_room;
-            double *own_lasso, *own_ridge, *duals;            /* If the penalty is uneven. */
-            double *image, *slope, *weights, *change, *spare; /* Ax, r, W and Ad. */
+            double *own_lasso, *own_ridge, *duals;         /* If the penalty is uneven. */
+            double *image, *slope, *weights, *end, *spare; /* Ax, r, W and A·trial. */
         };
         double *vectors[12];
     };
@@ -74,7 +74,6 @@ static bool find_slopes(Descent *s, MwError *err)
 /* Each entry's rate of descent, from the whole matrix. One that is in use counts as infinite. */
 static bool survey(Descent *s, MwError *err)
 {
-    mw_map_times(s->loss->map, s->x, s->image);
     if (!find_slopes(s, err))
         return false;
     if (s->p->first_loss == s->loss && mw_vector_norm_inf(s->x, s->n) == 0)
@@ -121,7 +120,7 @@ static bool choose_columns(Descent *s, MwError *err)
 /* The objective at x + t·d, where x + d is `trial`. Leaves A(x + t·d) in `spare`. */
 static bool value_along(Descent *s, double t, double *value, MwError *err)
 {
-    mw_proximal.mix(s->spare, 1, s->image, t, s->change, s->m);
+    mw_proximal.mix(s->spare, 1 - t, s->image, t, s->end, s->m);
     if (!mw_convex_value(s->loss->f, mw_point(s->spare, s->m), value, err))
         return false;
     *value *= s->loss->scale;
@@ -136,11 +135,10 @@ static bool value_along(Descent *s, double t, double *value, MwError *err)
 static bool take_step(Descent *s, MwError *err)
 {
     enum { MOST_HALVINGS = 60 };
-    memset(s->change, 0, s->m * sizeof *s->change);
+    memset(s->end, 0, s->m * sizeof *s->end);
     for (size_t k = 0; k < s->count; k++)
-        if (s->trial[k] != s->x[s->columns[k]])
-            mw_line_add(s->change, s->trial[k] - s->x[s->columns[k]],
-                        mw_map_column(s->loss->map, s->columns[k]));
+        if (s->trial[k] != 0)
+            mw_line_add(s->end, s->trial[k], mw_map_column(s->loss->map, s->columns[k]));
     double t = 1, value;
     for (int k = 0; k < MOST_HALVINGS; k++) {
         if (!value_along(s, t, &value, err))
@@ -240,7 +238,8 @@ static bool descend(Descent *s, double eps, double needed, MwError *err)
         if (!solve_model(s, &model, rates, err) || !take_step(s, err))
             return false;
         s->is_exact = is_linear(s) && model.is_exact;
-        if (is_linear(s))
+        /* To test a set that is much of the matrix costs as much as the next survey. */
+        if (is_linear(s) || 2 * mw_gram_model_entries(&model) > budget)
             break;
         if (!find_slopes(s, err))
             return false;
@@ -333,6 +332,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     mw_problem_plan(p, plan);
     plan->spacing = mw_problem_work(p) > 1e5 || p->goal == MW_GOAL_RESIDUAL ? 16 : 1;
     plan->most_steps = 2000;
+    mw_map_times(s->loss->map, s->x, s->image);
     bool ok = survey(s, err) && value_along(s, 0, &s->value, err);
     s->relay = (MwRelay){s->steepest, s->steepest, 0};
     for (size_t j = 0; j < n; j++)

@@ -35,7 +35,7 @@ double mw_gram_model_cost(const MwLocalModel *m, double entries, bool is_first)
     double sweep = count * count / (m->map->sparse ? SPARSE_WEIGHT : 1);
     if (!(4 * sweep < entries) || count > MOST_COLUMNS)
         return INFINITY;
-    double finding_rows = (is_first && !m->map->by_rows ? 6 : 1) * (double)mw_map_entries(m->map);
+    double finding_rows = (is_first && !m->map->has_rows ? 6 : 1) * (double)mw_map_entries(m->map);
     double forming =
         m->map->sparse ? finding_rows + entries + count_pairs(m) : entries * (2 + count / 8);
     return forming + SWEEPS * sweep;

@@ -163,12 +163,15 @@ bool mw_map_times_both(const MwMap *map, const double *x, double *y, const doubl
     return true;
 }
 
-/* A product jumps about in one of its vectors, which had better be the short one. */
+/* A product jumps about in one of its vectors, which had better fit in a near cache. Otherwise long
+ * columns are faster than short rows. */
 bool mw_map_adopt_transpose(MwMap *map, MwSparse *transpose, MwError *err)
 {
+    enum { CACHED_ROWS = 100000 };
     map->transposed = wrap((MwMatrix){0}, transpose, err);
-    map->by_rows = map->transposed && map->rows >= 4 * map->cols;
-    return map->transposed != NULL;
+    map->has_rows = map->transposed != NULL;
+    map->by_rows = map->has_rows && map->rows >= 4 * map->cols && map->rows > CACHED_ROWS;
+    return map->has_rows;
 }
 
 const MwMap *mw_map_transposed(MwMap *map, MwError *err)

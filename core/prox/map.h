@@ -14,7 +14,8 @@ typedef struct MwMap {
     size_t rows, cols;
     MwMatrix dense;   /* Unless it is sparse. */
     MwSparse *sparse; /* Or NULL. */
-    bool by_rows;     /* Products read the transpose. */
+    bool has_rows;    /* The transpose came with it. */
+    bool by_rows;     /* Products read that. */
 
     /* The length of each column, the extremes of those that are not 0, and the length of all its
      * entries. A transpose has none. */
