@@ -1,12 +1,7 @@
 /* Quadratic functions and affine operators. */
 #include "core/prox/quadratic.h"
 
-#include <string.h>
-
 #include "core/base/interrupt.h"
-#include "core/base/random.h"
-#include "core/linalg/blas.h"
-#include "core/linalg/conjugate_gradients.h"
 #include "core/linalg/dense.h"
 #include "core/linalg/product.h"
 #include "core/linalg/solve.h"
@@ -14,6 +9,7 @@
 #include "core/linalg/vector.h"
 #include "core/prox/functions.h"
 #include "core/prox/prox_kernels.h"
+#include "core/prox/semidefinite.h"
 #include "core/prox/system.h"
 
 /* One of the three ways to undo I + γH. */
@@ -168,81 +164,16 @@ const MwConvexKind mw_matrix_operator_kind = {
     .free_cache = mw_quadratic_forget,
 };
 
-/* Conjugate gradients on a symmetric matrix meet a direction of negative curvature once their
- * Krylov space holds one. So they find every negative eigenvalue that is not tiny beside the
- * others, with none of the fill of a factorisation. */
-static bool curves_upward(const MwSparse *m, double slack, bool *upward, MwError *err)
+/* (M + M')/2, which is all that x'Mx sees. */
+static MwMap *symmetric_part(MwMap *M, MwError *err)
 {
-    enum { MOST_STEPS = 300 };
-    size_t n = m->rows;
-    double *r = mw_alloc(4 * n, sizeof *r, err);
-    if (!r)
-        return false;
-    double *q = r + 3 * n;
-    MwRandom random;
-    mw_random_seed(&random, 1);
-    for (size_t i = 0; i < n; i++)
-        r[i] = mw_random_uniform(&random) - 0.5;
-    MwGradients cg = {n, r + n, r, .d = r + 2 * n};
-    for (int step = 0; step < MOST_STEPS && *upward && !mw_interrupted; step++) {
-        if (!(mw_gradients_turn(&cg, r) > 1e-20))
-            break;
-        mw_sparse_transposed_times(m, cg.d, q);
-        mw_vector_axpy(q, slack, cg.d, n);
-        *upward = mw_gradients_move(&cg, q);
-    }
-    mw_free(r);
-    return mw_interrupt_check(err);
-}
-
-/* A diagonal that outweighs the rest of each column settles it at once (Gershgorin). */
-static bool is_sparse_monotone(MwSparse *m, bool is_symmetric, double slack, bool *monotone,
-                               MwError *err)
-{
-    MwSparse *s = is_symmetric ? mw_sparse_share(m) : sparse_blend(m, 0, 0.5, 0.5, err);
-    bool is_dominant = true;
-    for (size_t j = 0; s && j < s->cols; j++) {
-        MwLine column = mw_sparse_line(s, j);
-        double own = mw_sparse_at(s, j, j);
-        *monotone &= own >= 0;
-        is_dominant &= mw_vector_norm1(column.value, column.count) - own <= own + slack;
-    }
-    bool ok = s && (!*monotone || is_dominant || curves_upward(s, slack, monotone, err));
-    mw_sparse_release(s);
-    return ok;
-}
-
-/* The lower triangle of M + shift·I. */
-static bool copy_lower(const MwMap *map, double shift, MwMatrix *out, MwError *err)
-{
-    size_t n = map->rows;
-    MwMatrix m = {0};
-    bool ok = mw_map_dense(map, &m, err) && mw_matrix_new(out, n, n, err);
-    for (size_t j = 0; ok && j < n && (ok = mw_interrupt_check(err)); j++) {
-        memcpy(out->data + j * (n + 1), m.data + j * (n + 1), (n - j) * sizeof *m.data);
-        out->data[j * (n + 1)] += shift;
-    }
-    mw_matrix_release(&m);
-    return ok;
-}
-
-/* Whether x'Mx ≥ 0 up to rounding. */
-static bool is_monotone(const MwMap *map, bool is_symmetric, bool *monotone, MwError *err)
-{
-    enum { LARGEST_SPARSE = 1000 };
-    const MwSparse *sparse = map->sparse;
-    double largest =
-        mw_vector_norm_inf(sparse ? sparse->value : map->dense.data, mw_map_entries(map));
-    *monotone = true;
-    if (sparse && map->rows > LARGEST_SPARSE)
-        return is_sparse_monotone(map->sparse, is_symmetric, 1e-10 * largest, monotone, err);
-    MwMatrix shifted = {0};
-    bool ok = largest == 0 ||
-              ((is_symmetric ? copy_lower(map, 1e-10 * largest, &shifted, err)
-                             : dense_blend(map, 1e-10 * largest, 0.5, 0.5, &shifted, err)) &&
-               mw_blas_cholesky(mw_block_of(shifted), monotone, err));
-    mw_matrix_release(&shifted);
-    return ok;
+    if (mw_map_is_symmetric(M))
+        return mw_map_share(M);
+    MwMatrix dense = {0};
+    MwSparse *sparse = M->sparse ? sparse_blend(M->sparse, 0, 0.5, 0.5, err) : NULL;
+    if (!M->sparse)
+        dense_blend(M, 0, 0.5, 0.5, &dense, err);
+    return mw_map_new(dense, sparse, err);
 }
 
 static MwConvex *with_square(const MwConvexKind *kind, MwMap *map, MwData c, MwError *err)
@@ -252,10 +183,16 @@ static MwConvex *with_square(const MwConvexKind *kind, MwMap *map, MwData c, MwE
     if (!f)
         return NULL;
     f->size = map->rows;
+    MwMap *part = NULL;
     bool ok = map->rows == map->cols ||
               mw_fail(err, "the matrix must be square, and is %zu×%zu", map->rows, map->cols);
     ok = ok && mw_convex_hold(f, &f->a, c, is_function ? "c" : "b", false, err) &&
-         is_monotone(map, is_function, &monotone, err);
+         (part = symmetric_part(map, err));
+    if (ok) {
+        f->map = mw_map_share(is_function ? part : map);
+        ok = mw_is_semidefinite(part, f->map, &monotone, err);
+    }
+    mw_map_release(part);
     if (ok && !monotone) {
         mw_error_set(err, is_function
                               ? "Q is not positive semidefinite, so the function is not convex"
@@ -263,7 +200,6 @@ static MwConvex *with_square(const MwConvexKind *kind, MwMap *map, MwData c, MwE
         ok = mw_fail_hint(err,
                           "iterate runs a scheme that needs neither convexity nor monotonicity");
     }
-    f->map = mw_map_share(map);
     return mw_convex_keep_if(ok, f);
 }
 
@@ -272,17 +208,7 @@ MwConvex *mw_operator_matrix(MwMap *M, MwData c, MwError *err)
     return with_square(&mw_matrix_operator_kind, M, c, err);
 }
 
-/* x'Qx sees only the symmetric part of Q. */
 MwConvex *mw_function_quadratic(MwMap *Q, MwData c, MwError *err)
 {
-    if (Q->rows != Q->cols || mw_map_is_symmetric(Q))
-        return with_square(&mw_quadratic_kind, Q, c, err);
-    MwMatrix dense = {0};
-    MwSparse *sparse = Q->sparse ? sparse_blend(Q->sparse, 0, 0.5, 0.5, err) : NULL;
-    if (!Q->sparse)
-        dense_blend(Q, 0, 0.5, 0.5, &dense, err);
-    MwMap *part = mw_map_new(dense, sparse, err);
-    MwConvex *f = part ? with_square(&mw_quadratic_kind, part, c, err) : NULL;
-    mw_map_release(part);
-    return f;
+    return with_square(&mw_quadratic_kind, Q, c, err);
 }

@@ -72,7 +72,9 @@ class Model:
 
 
 KERNEL = """X = randn(n, 5); s = vec(sum(X .^ 2, dims=2)); y = sign(s - 4.5 + randn(n))
-K = exp.((2X * X' .- s .- s') / 5); K = (K + K') / 2; Q = K .* (y * y'); given = (K=K, y=y)"""
+D = (s .+ s' .- 2X * X') / 5; K = exp.(-{}); K = (K + K') / 2
+Q = K .* (y * y'); given = (K=K, y=y)"""
+GAUSSIAN, LAPLACIAN = KERNEL.format("D"), KERNEL.format("sqrt.(abs.(D))")
 MACHINE = "box(0, 10) + hyperplane(y, 0)"
 LIBSVM = {"LIBSVM": """K = np.ascontiguousarray(K)
 s = timed(lambda: SVC(C=10, kernel="precomputed").fit(K, y))
@@ -160,9 +162,11 @@ BALANCED = {"NumPy": SPLITTING.format(back="y", rest="0")}
 LINEAR = {"HiGHS": "value = highs(q, G, h)", "Clarabel": "value = clarabel([[0.0]], q, G, h)"}
 
 MODELS = {
-    "kernel SVM": Model((800, 4000), KERNEL, f"quadratic(Q, -ones(n)) + {MACHINE}", LIBSVM),
+    "kernel SVM": Model((800, 4000), GAUSSIAN, f"quadratic(Q, -ones(n)) + {MACHINE}", LIBSVM),
     "kernel SVM, Q checked before": Model(
-        (4000,), KERNEL + "; f = quadratic(Q, -ones(n))", f"f + {MACHINE}", LIBSVM),
+        (4000,), GAUSSIAN + "; f = quadratic(Q, -ones(n))", f"f + {MACHINE}", LIBSVM),
+    "kernel SVM, Laplace's kernel": Model(
+        (4000,), LAPLACIAN, f"quadratic(Q, -ones(n)) + {MACHINE}", LIBSVM),
     "portfolio with caps": Model(
         (500, 1600),
         "F = randn(n, 20); Q = F * F' / 20 + diagm(0.01 + rand(n) / 10); μ = rand(n) / 10\n"
