@@ -155,13 +155,27 @@ static void keep_partial(Pareto *s, const MwRun *run)
     s->is_cut |= given != NULL;
 }
 
+/* On a wide matrix with few rows, and a penalty that is curved, ADMM needs only a few hundred cheap
+ * steps. So fits pay only while they are easy. */
+static size_t steps_for_fit(const Pareto *s)
+{
+    const MwConvexProblem *p = s->p;
+    const MwMap *map = s->misfit->map;
+    bool is_curved = false;
+    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
+        is_curved |= term->whole->kind == &mw_group_kind || term->whole->kind == &mw_l2_kind;
+    bool has_rival = p->is_auto && !p->may_go_by_fits && is_curved && map && !map->sparse &&
+                     !mw_map_suits_coarse(map) && map->rows < mw_size_min(map->cols, 1000) &&
+                     map->cols <= 10 * map->rows;
+    return has_rival ? 40 : 1500;
+}
+
 /* A fit that is no good changes nothing, and is left as {0}. */
 static bool make_fit(Pareto *s, Fit *fit, MwError *err)
 {
-    enum { MOST_STEPS = 1500 };
     MwSubproblem inner = {.problem = {.objective = objective_of_fit(s, err), .keeps_terms = true}};
     bool ok = mw_subproblem_run(&inner, mw_point_like(s->p->shape, s->x),
-                                fmax(s->tolerance, s->least_tolerance), MOST_STEPS, err);
+                                fmax(s->tolerance, s->least_tolerance), steps_for_fit(s), err);
     if (ok && is_good(s, inner.run))
         take_fit(s, mw_subproblem_answer(&inner), fit);
     if (!ok && err->kind == MW_ERROR_INTERRUPT)
