@@ -155,7 +155,7 @@ static void audit_kink(Audit *a, const MwSummand *term, MwPoint image, const dou
 static double reach_of(Audit *a, const MwSummand *term, double norm)
 {
     const MwMap *map = term->map;
-    const double ratio = 30;
+    const double ratio = MW_HIDING_RATIO;
     double reach = norm * a->length;
     if (!map || !mw_map_is_uneven(map, ratio))
         return reach;

@@ -83,6 +83,9 @@ static inline double mw_map_typical_gain(const MwMap *map)
     return map->length > 0 ? map->length / sqrt((double)mw_size_min(map->rows, map->cols)) : 1;
 }
 
+/* Beyond this ratio, the long columns hide the short ones in a residual. */
+enum { MW_HIDING_RATIO = 30 };
+
 /* Whether some columns are more than this many times as long as others. */
 static inline bool mw_map_is_uneven(const MwMap *map, double ratio)
 {

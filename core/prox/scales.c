@@ -130,7 +130,8 @@ static void find_fair_weights(MwConvexProblem *p, double *weights)
     const MwSummand *term = p->terms.at, *end = term + p->terms.count;
     while (term < end && !term->map && term->f->kind != &mw_quadratic_kind)
         term++;
-    if (term == end || p->goal != MW_GOAL_RESIDUAL || !mw_map_is_uneven(term->whole->map, 30))
+    if (term == end || p->goal != MW_GOAL_RESIDUAL ||
+        !mw_map_is_uneven(term->whole->map, MW_HIDING_RATIO))
         return;
     for (size_t j = 0; j < p->shape.n; j++) {
         weights[j] =
