@@ -113,6 +113,7 @@ bool mw_convex_start(MwFit *fit, MwError *err)
                          .sigma = fmin(t->spec.C / 2, 100 / t->typical)};
     if (!fit->loss.hinge && t->spec.bias)
         fit->plane[t->x.cols] = 2 * atanh(balance(fit));
+    fit->factors = mw_curvature_is_small(&t->x);
     mw_random_seed(&fit->random, 1);
     return (fit->alpha = mw_alloc(t->x.rows, sizeof(double), err)) &&
            (fit->gradient = mw_alloc(mw_fit_width(fit), sizeof(double), err)) &&
@@ -134,7 +135,7 @@ static bool change_if_slow(MwFit *fit, MwError *err)
 {
     const MwTraining *t = fit->training;
     if (fit->algorithm == MW_BY_SECANTS && fit->steps >= MOST_DIAGONAL_STEPS &&
-        !mw_curvature_is_small(&t->x))
+        !mw_curvature_may_factor(t))
         fit->algorithm = MW_BY_NEWTON;
     bool slow = fit->slow_steps >= (fit->loss.hinge ? TRIAL_STEPS : 1) || fit->idle_steps > 2;
     if (fit->algorithm != MW_BY_ASCENT || !slow)

@@ -18,8 +18,10 @@ typedef struct {
 bool mw_curvature_find(MwCurvature *curvature, const MwFit *fit, MwError *err);
 void mw_curvature_free(MwCurvature *curvature);
 
-/* Whether the Hessian is small enough to be factored. */
+/* Whether the Hessian is small enough to be factored from the start; and whether it may be once
+ * conjugate gradients or secants have proved slow. */
 bool mw_curvature_is_small(const MwExamples *x);
+bool mw_curvature_may_factor(const MwTraining *t);
 
 /* What a factor from so many examples costs, in sweeps. */
 double mw_factor_cost(const MwExamples *x, size_t sample);

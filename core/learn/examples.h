@@ -105,10 +105,10 @@ typedef struct {
     void (*gather)(const MwExamples *x, const uint32_t *rows, const double *scales, size_t count,
                    double *panel, size_t stride);
 
-    /* Adds e·e' for each of the first `count` rows e of a panel, to the lower triangle of a square.
-     * Both are stored by rows, with a stride of mw_padded(side), and the square has so many rows.
-     */
-    void (*gram)(const double *panel, size_t count, size_t side, double *square);
+    /* Adds sign·e·e' for each of the first `count` rows e of a panel, to the lower triangle of a
+     * square. Both are stored by rows, and have room for mw_padded(side) of those and in them. */
+    void (*gram)(const double *panel, size_t count, size_t side, size_t stride, double sign,
+                 double *square);
 } MwExampleKernels;
 
 extern MwExampleKernels mw_examples;

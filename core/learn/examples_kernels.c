@@ -299,29 +299,39 @@ static void gather(const MwExamples *x, const uint32_t *rows, const double *scal
     }
 }
 
-/* Tiles spill into the upper triangle and the padding, which nobody reads. */
-static void gram(const double *panel, size_t count, size_t side, double *square)
+enum { TILE_ROWS = MW_LANES == 8 ? 8 : 4 };
+
+/* The tile, and the panel's line for the next one, are fetched while the products run. */
+MW_INLINE void add_tile(const double *panel, size_t count, size_t stride, size_t i, size_t j,
+                        double sign, double *tile)
 {
-    size_t stride = mw_padded(side);
-    for (size_t j = 0; j < side; j += 2 * MW_LANES) {
-        for (size_t i = j; i < side; i += GROUP) {
-            MwLanes sums[GROUP][2] = {0};
-            for (const double *e = panel; e < panel + count * stride; e += stride) {
-                MwLanes left = mw_lanes_load(e + j), right = mw_lanes_load(e + j + MW_LANES);
-#pragma GCC unroll 4
-                for (size_t g = 0; g < GROUP; g++) {
-                    sums[g][0] = mw_lanes_madd(left, mw_lanes_fill(e[i + g]), sums[g][0]);
-                    sums[g][1] = mw_lanes_madd(right, mw_lanes_fill(e[i + g]), sums[g][1]);
-                }
-            }
-#pragma GCC unroll 4
-            for (size_t g = 0; g < GROUP; g++) {
-                double *to = square + (i + g) * stride + j;
-                mw_lanes_store(to, mw_lanes_load(to) + sums[g][0]);
-                mw_lanes_store(to + MW_LANES, mw_lanes_load(to + MW_LANES) + sums[g][1]);
-            }
-        }
+    MwLanes sums[TILE_ROWS][2];
+#pragma GCC unroll 16
+    for (size_t t = 0; t < 2 * TILE_ROWS; t++) {
+        sums[t / 2][t % 2] = mw_lanes_fill(0);
+        __builtin_prefetch(tile + t / 2 * stride + t % 2 * MW_LANES);
     }
+    for (const double *e = panel; e < panel + count * stride; e += stride) {
+        __builtin_prefetch(e + i + TILE_ROWS);
+#pragma GCC unroll 16
+        for (size_t t = 0; t < 2 * TILE_ROWS; t++)
+            sums[t / 2][t % 2] = mw_lanes_madd(mw_lanes_load(e + j + t % 2 * MW_LANES),
+                                               mw_lanes_fill(e[i + t / 2]), sums[t / 2][t % 2]);
+    }
+#pragma GCC unroll 16
+    for (size_t t = 0; t < 2 * TILE_ROWS; t++) {
+        double *to = tile + t / 2 * stride + t % 2 * MW_LANES;
+        mw_lanes_store(to, mw_lanes_load(to) + sign * sums[t / 2][t % 2]);
+    }
+}
+
+/* Tiles spill into the upper triangle and the padding, which nobody reads. */
+static void gram(const double *panel, size_t count, size_t side, size_t stride, double sign,
+                 double *square)
+{
+    for (size_t j = 0; j < side; j += 2 * MW_LANES)
+        for (size_t i = j; i < side; i += TILE_ROWS)
+            add_tile(panel, count, stride, i, j, sign, square + i * stride + j);
 }
 
 MW_KERNELS(MwExampleKernels, mw_examples, .score = score, .add = add, .find_wrong = find_wrong,

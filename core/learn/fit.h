@@ -82,6 +82,7 @@ typedef struct {
     size_t slow_steps; /* and the steps since. */
     size_t steps, idle_steps, steps_at_anchor;
     MwAlgorithm algorithm;
+    bool factors; /* Newton's method factors the Hessian. */
     MwSecants secants;
     MwRandom random;
 
@@ -179,7 +180,7 @@ double mw_fit_search(const MwFit *fit, const double *margins, const double *dire
 
 /* Solves Hessian·direction = −gradient, until the residual's square is at most `enough` or has
  * fallen by a good factor. */
-bool mw_hessian_solve(const MwFit *fit, double enough, double *direction, MwError *err);
+bool mw_hessian_solve(MwFit *fit, double enough, double *direction, MwError *err);
 
 bool mw_mistakes_prepare(MwTraining *training, MwError *err);
 bool mw_weights_start(MwFit *fit, MwError *err);

@@ -1,7 +1,8 @@
 /* The Newton system H·d = −g, for H = I + Σ h·x·x' with no identity on the intercept.
  *
  * With few features H is factored, from all the examples where that is cheap and otherwise from a
- * sample, which then preconditions conjugate gradients. With many, its diagonal does. */
+ * sample, which then preconditions conjugate gradients. With many, its diagonal does, until a solve
+ * has cost as much as the factor would. */
 #include <string.h>
 
 #include "core/base/interrupt.h"
@@ -15,6 +16,7 @@ typedef struct {
     const MwFit *fit;
     MwCurvature curvature;
     MwPreconditioner preconditioner;
+    size_t products;
 } System;
 
 /* The number of examples that the factor is made from. */
@@ -72,7 +74,7 @@ static bool iterate(System *s, const double *g, double enough, double *d, MwErro
     double goal = (s->preconditioner.factored ? 0.01 : 0.1) * size * care;
     double plain_goal = mw_vector_dot(g, g, n) * care / 4;
     bool ok = true;
-    for (int k = 0; k < MOST_ITERATIONS && size > 0; k++) {
+    for (; s->products < MOST_ITERATIONS && size > 0; s->products++) {
         if (!(ok = multiply(&s->curvature, cg.d, q, err)) || !mw_gradients_move(&cg, q))
             break;
         mw_precondition(&s->preconditioner, n, r, q);
@@ -88,12 +90,12 @@ static bool iterate(System *s, const double *g, double enough, double *d, MwErro
 
 /* Most eigenvalues of a wide H are exactly 1, and the plain diagonal would scatter them, so it is
  * taken at a fraction of its strength. */
-bool mw_hessian_solve(const MwFit *fit, double enough, double *direction, MwError *err)
+bool mw_hessian_solve(MwFit *fit, double enough, double *direction, MwError *err)
 {
     const double strength = 0.1;
     System s = {.fit = fit};
     const MwCurvature *c = &s.curvature;
-    bool ok = mw_curvature_find(&s.curvature, fit, err), small = mw_curvature_is_small(c->x);
+    bool ok = mw_curvature_find(&s.curvature, fit, err), small = fit->factors;
     size_t width = mw_fit_width(fit), size = small ? sample_size(c) : c->count;
     ok = ok && (small ? mw_preconditioner_factor(&s.preconditioner, c, size, err)
                       : mw_preconditioner_diagonal(&s.preconditioner, c, strength, err));
@@ -101,6 +103,9 @@ bool mw_hessian_solve(const MwFit *fit, double enough, double *direction, MwErro
         mw_precondition(&s.preconditioner, width, fit->gradient, direction);
     else
         ok = ok && iterate(&s, fit->gradient, enough, direction, err);
+    double sweeps = (double)(s.products * c->count) / (double)c->x->rows;
+    fit->factors |= ok && mw_curvature_may_factor(fit->training) &&
+                    sweeps > 0.7 * mw_factor_cost(c->x, c->count);
     mw_vector_scale(direction, -1, direction, width);
     mw_curvature_free(&s.curvature);
     mw_free(s.preconditioner.numbers);

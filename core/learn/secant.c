@@ -32,7 +32,7 @@ static bool renew_preconditioner(MwFit *fit, MwError *err)
     size_t sample = mw_size_min(x->rows, !s->sample ? first_sample(x)
                                          : stale    ? s->sample
                                                     : 4 * s->sample);
-    double cost = mw_curvature_is_small(x) ? mw_factor_cost(x, sample) : INFINITY;
+    double cost = mw_curvature_may_factor(fit->training) ? mw_factor_cost(x, sample) : INFINITY;
     bool factor = stale ? cost <= (double)s->age + cheap : s->slow && cost <= (double)s->age;
     if (!factor && !missing)
         return true;
