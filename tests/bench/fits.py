@@ -28,6 +28,9 @@ FAMILIES = {
     "correlated 5·10⁴×100": Family("randn(50_000, 100) * (eye(100) + randn(100, 100) / 10)"),
     "tall 10⁶×8": Family("rand(10^6, 8)"),
     "square 5000×1000": Family("randn(5000, 1000) / 10", solvers=WIDE),
+    "rectified 3000×1500": Family(
+        "max.(randn(3000, 40) * randn(40, 1500) / 6 + randn(3000, 1500) / 5, 0)",
+        solvers="lbfgs newton-cg primal"),
     "wide 500×10⁴": Family("randn(500, 10^4)", solvers=WIDE),
     "badly scaled 5·10⁴×50": Family("(randn(50_000, 50) .+ 3) .* 10 .^ (6rand(1, 50) .- 3)",
                                     solvers="newton-cholesky primal"),
