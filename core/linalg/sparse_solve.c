@@ -1,13 +1,16 @@
 /* The adapter for SuiteSparse: CHOLMOD for a positive definite matrix, UMFPACK for any other square
- * one, and SPQR for least squares. A whole solve is one offloaded job. */
+ * one, and SPQR for least squares. Triangles and narrow bands need none of them. A whole solve is
+ * one offloaded job. */
 #include <float.h>
 #include <string.h>
 #include <suitesparse/SuiteSparseQR_C.h>
 #include <suitesparse/umfpack.h>
 
+#include "core/base/clamp.h"
 #include "core/base/keep.h"
 #include "core/base/offload.h"
 #include "core/base/random.h"
+#include "core/linalg/banded.h"
 #include "core/linalg/dense.h"
 #include "core/linalg/solve.h"
 #include "core/linalg/suitesparse.h"
@@ -52,6 +55,7 @@ typedef struct MwSparseFactors {
     MwSparse *a;
     MwMatrix b, x; /* `b` is the job's own copy. */
     Outcome outcome;
+    bool is_factorised;
     bool is_started; /* `common` is. */
 
     /* R A C, where R and C are diagonal powers of two that bring the entries near 1. */
@@ -59,6 +63,8 @@ typedef struct MwSparseFactors {
     SuiteSparse_long *row;
     double *value, *row_scale, *col_scale;
 
+    bool is_banded;
+    MwBanded band;
     cholmod_common common;
     cholmod_factor *cholesky;
     void *lu;
@@ -68,7 +74,11 @@ typedef struct MwSparseFactors {
 /* The power of two that takes a size near 1. */
 static double scale_for(double size)
 {
-    return size >= DBL_MIN ? ldexp(1, -ilogb(size)) : 1;
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits &= UINT64_C(0x7ff) << 52;
+    memcpy(&size, &bits, sizeof bits);
+    return size > 0 ? 1 / size : 1;
 }
 
 /* Least squares would change its meaning if its rows were scaled, so only its columns are. */
@@ -77,15 +87,13 @@ static void equilibrate(Job *job, bool symmetric)
     const MwSparse *a = job->a;
     double *rows = job->row_scale, *cols = job->col_scale;
     for (size_t k = 0; k < mw_sparse_count(a) && !symmetric && a->rows == a->cols; k++)
-        rows[a->row[k]] = fmax(rows[a->row[k]], fabs(a->value[k]));
+        rows[a->row[k]] = mw_greater(fabs(a->value[k]), rows[a->row[k]]);
     for (size_t i = 0; i < a->rows; i++)
         rows[i] = scale_for(symmetric ? sqrt(mw_sparse_at(a, i, i)) : rows[i]);
     for (size_t j = 0; j < a->cols; j++) {
         size_t first = a->start[j], count = a->start[j + 1] - first;
-        for (size_t k = first; k < first + count; k++) {
-            job->row[k] = a->row[k];
+        for (size_t k = first; k < first + count; k++)
             job->value[k] = a->value[k] * rows[a->row[k]];
-        }
         cols[j] = symmetric ? rows[j] : scale_for(mw_vector_norm_inf(job->value + first, count));
         mw_vector_scale(job->value + first, cols[j], job->value + first, count);
     }
@@ -102,6 +110,12 @@ static void scale_rows(MwMatrix a, const double *scale)
 static bool apply_inverse(Job *job, double *b, double *x, size_t sides)
 {
     size_t m = job->a->rows, n = job->a->cols;
+    if (job->is_banded) {
+        memcpy(x, b, n * sides * sizeof *x);
+        for (size_t j = 0; j < sides; j++)
+            mw_banded_solve(&job->band, x + j * n);
+        return true;
+    }
     double control[UMFPACK_CONTROL];
     suite.umfpack_dl_defaults(control);
     if (job->is_kept)
@@ -182,6 +196,15 @@ static Outcome factorise_lu(Job *job)
     return status == UMFPACK_WARNING_singular_matrix ? SINGULAR : TOO_LARGE;
 }
 
+static Outcome factorise_band(Job *job)
+{
+    MwError ignored;
+    double ratio;
+    if (!mw_banded_factorise(&job->band, job->value, &ratio, &ignored))
+        return TOO_LARGE;
+    return ratio > 0 ? check_condition(job, ratio) : SINGULAR;
+}
+
 static bool may_be_definite(const MwSparse *a)
 {
     for (size_t i = 0; i < a->rows; i++)
@@ -192,8 +215,15 @@ static bool may_be_definite(const MwSparse *a)
 
 static void factorise(Job *job)
 {
-    bool symmetric = may_be_definite(job->a);
+    bool symmetric = !job->is_banded && may_be_definite(job->a);
     equilibrate(job, symmetric);
+    job->is_factorised = true;
+    if (job->is_banded) {
+        job->outcome = factorise_band(job);
+        return;
+    }
+    for (size_t k = 0; k < mw_sparse_count(job->a); k++)
+        job->row[k] = job->a->row[k];
     job->is_started = suite.cholmod_l_start(&job->common);
     job->common.print = 0;
     job->outcome = symmetric ? factorise_cholesky(job) : INDEFINITE;
@@ -203,7 +233,7 @@ static void factorise(Job *job)
 
 static void solve(Job *job)
 {
-    if (!job->is_started)
+    if (!job->is_factorised)
         factorise(job);
     scale_rows(job->b, job->row_scale);
     if (job->outcome == SOLVED && !apply_inverse(job, job->b.data, job->x.data, job->b.cols))
@@ -229,6 +259,7 @@ static void discard(void *argument)
         suite.umfpack_dl_free_numeric(&job->lu);
         suite.cholmod_l_finish(&job->common);
     }
+    mw_banded_free(&job->band);
     mw_sparse_release(job->a);
     mw_matrix_release(&job->b);
     mw_matrix_release(&job->x);
@@ -247,8 +278,10 @@ static Job *job_new(MwSparse *a, MwMatrix b, MwError *err)
         return NULL;
     job->a = mw_sparse_share(a);
     job->b = mw_matrix_share(b);
-    if (!mw_matrix_own(&job->b, err) || !mw_matrix_filled(&job->x, a->cols, b.cols, 0, err) ||
-        !(job->row = mw_alloc_aligned(count, sizeof *job->row, err)) ||
+    job->is_banded = mw_banded_suits(&job->band, a);
+    if (!(job->is_banded || load(err)) || !mw_matrix_own(&job->b, err) ||
+        !mw_matrix_filled(&job->x, a->cols, b.cols, 0, err) ||
+        !(job->row = mw_alloc_aligned(job->is_banded ? 0 : count, sizeof *job->row, err)) ||
         !(job->value = mw_alloc_aligned(count, sizeof(double), err)) ||
         !(job->row_scale = mw_alloc(a->rows, sizeof(double), err)) ||
         !(job->col_scale = mw_alloc(a->cols, sizeof(double), err))) {
@@ -280,9 +313,11 @@ static bool check_outcome(const Job *job, MwError *err)
 static Job *solve_anew(MwSparse *a, MwMatrix b, MwError *err)
 {
     static const MwOffload kind = {.run = run, .discard = discard};
-    Job *job = mw_sparse_check_finite(a, err) && load(err) ? job_new(a, b, err) : NULL;
+    Job *job = mw_sparse_check_finite(a, err) ? job_new(a, b, err) : NULL;
     double order = (double)mw_size_max(a->rows, a->cols);
-    if (!job || !mw_offload(&kind, job, 1e-9 * order * order * (order + 30.0 * b.cols), err))
+    double seconds = job && job->is_banded ? 1e-8 * (double)(mw_sparse_count(a) * (2 + b.cols))
+                                           : 1e-9 * order * order * (order + 30.0 * b.cols);
+    if (!job || !mw_offload(&kind, job, seconds, err))
         return NULL;
     return MW_KEEP_IF(check_outcome(job, err), job, discard);
 }
