@@ -121,7 +121,8 @@ static MwValue entry_by_entry(MwOp op, MwValue a, MwValue b, bool may_defer, MwE
     return consume(a, b, fits ? mw_sparse_broadcast(op, a, b, err) : MW_FAILED);
 }
 
-/* Takes an operand, and expands it if it is a range or a list of numbers, or a transpose. */
+/* Takes an operand, and expands it if it is a range or a list of numbers, a transpose or a product.
+ */
 static MwValue expand(MwValue value, MwError *err)
 {
     if (mw_has_kind(value, MW_RANGE) || mw_is_list_of_scalars(value))
@@ -131,7 +132,7 @@ static MwValue expand(MwValue value, MwError *err)
 
 static bool is_transpose(MwValue value)
 {
-    return mw_has_kind(value, MW_DEFERRED) && !mw_is_formula(value);
+    return mw_has_kind(value, MW_DEFERRED) && mw_is_object(mw_as_deferred(value)->transposed);
 }
 
 static MwFactor factor_of(MwValue value, double *scale)
@@ -285,18 +286,46 @@ static bool acts_by_entry(MwOp op, MwValue a, MwValue b)
     }
 }
 
-static MwValue multiply_arrays(MwValue a, MwValue b, MwError *err)
+static bool is_product(MwValue value)
 {
-    MwValue *both[] = {&a, &b};
-    for (size_t i = 0; i < 2; i++) {
-        if (!is_transpose(*both[i]))
-            *both[i] = mw_deferred_force(expand(*both[i], err), err);
-        if (mw_failed(*both[i]))
-            return consume(a, b, MW_FAILED);
-    }
+    return mw_has_kind(value, MW_DEFERRED) && mw_is_object(mw_as_deferred(value)->left);
+}
+
+/* Whether a product of matrices is so dear that it should wait for a vector to follow. */
+static bool is_worth_waiting(MwValue a, MwValue b)
+{
+    MwLayout x = mw_layout_of(a), y = mw_layout_of(b);
+    return x.kind == MW_MATRIX && y.kind == MW_MATRIX && x.cols == y.rows &&
+           (double)x.rows * (double)x.cols * (double)y.cols >= 32 * 32 * 32;
+}
+
+/* A * B * x is A * (B * x), as in Julia. */
+static MwValue multiply_from_right(MwValue a, MwValue x, MwError *err)
+{
+    const MwDeferred *pair = mw_as_deferred(a);
+    MwValue image = mw_operate(MW_MULTIPLY, pair->right, x, err);
+    MwValue result = mw_failed(image) ? image : mw_operate(MW_MULTIPLY, pair->left, image, err);
+    mw_release(image);
+    return consume(a, x, result);
+}
+
+static MwValue multiply_arrays(MwValue a, MwValue b, bool may_defer, MwError *err)
+{
+    enum { LONGEST_WAIT = 8 };
+    if (!is_transpose(b) && mw_failed(b = mw_deferred_force(expand(b, err), err)))
+        return consume(a, b, MW_FAILED);
+    if (is_product(a) && mw_has_kind(b, MW_VECTOR) && mw_layout_of(a).cols == mw_layout_of(b).rows)
+        return multiply_from_right(a, b, err);
+    size_t waiting = 0;
+    for (MwValue left = a; is_product(left); left = mw_as_deferred(left)->left)
+        waiting++;
+    bool waits = may_defer && waiting < LONGEST_WAIT && is_worth_waiting(a, b);
+    if (!is_transpose(a) && !(waits && waiting) &&
+        mw_failed(a = mw_deferred_force(expand(a, err), err)))
+        return consume(a, b, MW_FAILED);
     if (mw_has_kind(a, MW_LIST) || mw_has_kind(b, MW_LIST))
         return consume(a, b, refuse(MW_MULTIPLY, a, b, err));
-    return product(a, b, err);
+    return (waits ? mw_deferred_product : product)(a, b, err);
 }
 
 MW_NOINLINE static MwValue in_general(MwOp op, MwValue a, MwValue b, bool dotted, bool may_defer,
@@ -313,7 +342,7 @@ MW_NOINLINE static MwValue in_general(MwOp op, MwValue a, MwValue b, bool dotted
     }
     bool a_array = mw_layout_of(a).kind != MW_NUMBER, b_array = mw_layout_of(b).kind != MW_NUMBER;
     if (op == MW_MULTIPLY && !dotted && a_array && b_array)
-        return multiply_arrays(a, b, err);
+        return multiply_arrays(a, b, may_defer, err);
     if ((a_array || b_array) && (dotted || acts_by_entry(op, a, b))) {
         if (!mw_failed(a = expand(a, err)) && !mw_failed(b = expand(b, err)))
             return entry_by_entry(op, a, b, may_defer, err);
@@ -330,7 +359,7 @@ MwValue mw_arithmetic(MwOp op, MwValue a, MwValue b, bool dotted, bool may_defer
     if (mw_is_scalar(a) && mw_is_scalar(b))
         return on_scalars(op, a, b, err);
     if (op == MW_MULTIPLY && !dotted && mw_is_dense(a) && mw_is_dense(b))
-        return product(a, b, err);
+        return (may_defer && is_worth_waiting(a, b) ? mw_deferred_product : product)(a, b, err);
     if (op == MW_MULTIPLY && mw_has_kind(a, MW_STRING) && mw_has_kind(b, MW_STRING))
         return consume(a, b, mw_string_append(a, b, mw_as_object(a)->owners == 1, err));
     return in_general(op, a, b, dotted, may_defer, err);

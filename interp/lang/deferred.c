@@ -16,7 +16,9 @@ static MwDeferred *new_deferred(MwLayout shape, MwError *err)
                                  .rows = shape.rows,
                                  .cols = shape.cols,
                                  .transposed = MW_NIL,
-                                 .factor = 1};
+                                 .factor = 1,
+                                 .left = MW_NIL,
+                                 .right = MW_NIL};
     return deferred;
 }
 
@@ -29,6 +31,24 @@ MwValue mw_deferred_transpose(MwValue a, MwError *err)
         return MW_FAILED;
     }
     return mw_value(deferred);
+}
+
+static MwValue steady(MwValue matrix, MwError *err)
+{
+    return mw_has_kind(matrix, MW_DEFERRED) ? mw_retain(matrix) : mw_copy(matrix, err);
+}
+
+MwValue mw_deferred_product(MwValue a, MwValue b, MwError *err)
+{
+    MwDeferred *deferred =
+        new_deferred((MwLayout){mw_layout_of(a).rows, mw_layout_of(b).cols, MW_MATRIX}, err);
+    bool ok = deferred && !mw_failed(deferred->left = steady(a, err)) &&
+              !mw_failed(deferred->right = steady(b, err));
+    mw_release(a);
+    mw_release(b);
+    if (!ok)
+        mw_release(mw_value(deferred));
+    return ok ? mw_value(deferred) : MW_FAILED;
 }
 
 static size_t term_count(MwValue operand)
@@ -108,6 +128,8 @@ static MwValue compute_mask(const MwDeferred *deferred, MwError *err)
 
 static MwValue compute(const MwDeferred *deferred, MwError *err)
 {
+    if (mw_is_object(deferred->left))
+        return mw_operate(MW_MULTIPLY, deferred->left, deferred->right, err);
     if (!deferred->formula) {
         MwValue built = mw_algebra_transpose(deferred->transposed, err);
         if (deferred->factor == 1 || mw_failed(built))

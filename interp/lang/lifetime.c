@@ -40,6 +40,8 @@ MW_INLINE void visit(MwObject *object, MwVisitor *visitor, void *context)
         break;
     case MW_DEFERRED:
         visitor(&((MwDeferred *)object)->transposed, context);
+        visitor(&((MwDeferred *)object)->left, context);
+        visitor(&((MwDeferred *)object)->right, context);
         break;
     case MW_HANDLE: {
         MwHandle *handle = (MwHandle *)object;
