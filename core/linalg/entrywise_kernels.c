@@ -137,8 +137,8 @@ MW_INLINE size_t apply(OfLanes *quick, OfNumbers *slow, double *out, Operand as,
 
 MW_LIBRARY_FUNCTIONS(FUNCTION_KERNEL)
 
-/* Users count on 10 ^ -5 being 1e-5, so whole exponents are left to the C library, whose pow all
- * but always rounds correctly. */
+/* Users count on 10 ^ -5 being 1e-5, so whole exponents are left here to the C library, whose pow
+ * all but always rounds correctly. */
 MW_INLINE MwLanes power_lanes(MwLanes a, MwLanes b, MwLaneMask *usual)
 {
     MwLanes size = mw_lanes_abs(b);
@@ -168,6 +168,33 @@ static size_t cube(double *out, const double *a, size_t n)
     return n;
 }
 
+/* A number as the sum of two, which holds twice the digits. */
+typedef struct {
+    MwLanes high, low;
+} Wide;
+
+MW_INLINE Wide wide_product(Wide x, Wide y)
+{
+    MwLanes high = x.high * y.high, low = mw_lanes_madd(x.high, y.high, -high);
+    return (Wide){high, mw_lanes_madd(x.high, y.low, mw_lanes_madd(x.low, y.high, low))};
+}
+
+/* By repeated squaring, with a single rounding at the end. It needs a fused multiplication. */
+MW_INLINE MwLanes whole_power_lanes(MwLanes a, MwLanes b, MwLaneMask *usual)
+{
+    unsigned k = (unsigned)fabs(b[0]);
+    Wide base = {a, mw_lanes_fill(0)}, x = base;
+    for (int bit = 30 - __builtin_clz(k); bit >= 0; bit--) {
+        x = wide_product(x, x);
+        x = k >> bit & 1 ? wide_product(x, base) : x;
+    }
+    *usual &= (mw_lanes_abs(x.high) > 1e-250) & (mw_lanes_abs(x.high) < 1e250);
+    if (b[0] > 0)
+        return x.high + x.low;
+    MwLanes q = 1 / x.high, rest = mw_lanes_madd(-q, x.high, mw_lanes_fill(1));
+    return mw_lanes_madd(q, mw_lanes_madd(-q, x.low, rest), q);
+}
+
 static size_t POWER_run_run(double *out, const double *a, const double *b, size_t n)
 {
     return power(out, a, 1, b, 1, n);
@@ -179,6 +206,8 @@ static size_t POWER_run_one(double *out, const double *a, const double *b, size_
         return MULTIPLY_run_run(out, a, a, n);
     if (*b == 3)
         return cube(out, a, n);
+    if (MW_LANES > 2 && fabs(*b) >= 1 && fabs(*b) <= 64 && *b == trunc(*b))
+        return apply(whole_power_lanes, mw_power, out, (Operand){a, 1}, (Operand){b, 0}, n);
     return power(out, a, 1, b, 0, n);
 }
 

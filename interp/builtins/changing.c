@@ -261,6 +261,31 @@ static void remove_marked(MwArray *array, const bool *marked)
     shorten(array, kept);
 }
 
+static bool remove_places(MwArray *array, const MwSelection *places, MwError *err)
+{
+    bool *marked = mw_alloc(array->count, sizeof *marked, err);
+    if (!marked)
+        return false;
+    for (size_t i = 0; i < places->count; i++)
+        marked[mw_selection_at(places, i)] = true;
+    remove_marked(array, marked);
+    mw_free(marked);
+    return true;
+}
+
+/* A few at the front are dropped one by one, and others are passed to the end. */
+static void remove_run(MwArray *array, size_t first, size_t count)
+{
+    if (first == 0 && count < array->count / 16) {
+        while (count--)
+            mw_release(take_out(array, 0));
+        return;
+    }
+    for (size_t i = first; count && i + count < array->count; i++)
+        swap(&array->items[i], &array->items[i + count]);
+    shorten(array, array->count - count);
+}
+
 static MwValue remove_masked(MwValue vector, MwValue mask, MwError *err)
 {
     MwValue stay = mw_broadcast(MW_NOT, mask, MW_NIL, err);
@@ -290,17 +315,13 @@ static MwValue call_deleteat(const MwValue *args, MwError *err)
         return MW_FAILED;
     MwArray *array = mw_as_array(args[0]);
     MwSelection places;
-    bool *marked = mw_selection_read(&places, args[1], array->count, args[0], "index", err)
-                       ? mw_alloc(array->count, sizeof *marked, err)
-                       : NULL;
-    for (size_t i = 0; marked && i < places.count; i++)
-        marked[mw_selection_at(&places, i)] = true;
-    if (marked)
-        remove_marked(array, marked);
-    MwValue result = marked ? mw_retain(args[0]) : MW_FAILED;
+    bool ok = mw_selection_read(&places, args[1], array->count, args[0], "index", err);
+    if (ok && !places.places && places.step == 1)
+        remove_run(array, places.first, places.count);
+    else
+        ok = ok && remove_places(array, &places, err);
     mw_selection_free(&places);
-    mw_free(marked);
-    return result;
+    return ok ? mw_retain(args[0]) : MW_FAILED;
 }
 
 /* All tests come before any change, so one that fails leaves the array whole. */

@@ -5,6 +5,7 @@
 #include "interp/builtins/slices.h"
 #include "interp/lang/algebra.h"
 #include "interp/lang/builders.h"
+#include "interp/lang/vm/lifted.h"
 
 typedef enum { LEAST = -1, GREATEST = 1 } Side;
 
@@ -135,6 +136,13 @@ static bool search_numbers(Side side, MwValue xs, Best *best)
 static bool search(Side side, MwValue f, MwValue xs, Best *best, MwError *err)
 {
     *best = (Best){MW_UNDEFINED, MW_UNDEFINED, 0};
+    MwValue scores = mw_call_lifted(f, &xs, 1, err);
+    if (!mw_is(scores, MW_UNDEFINED)) {
+        bool ok = !mw_failed(scores) && search(side, MW_NIL, scores, best, err);
+        best->item = ok ? mw_array_item(mw_array_as_is(xs), best->place) : MW_UNDEFINED;
+        mw_release(scores);
+        return ok;
+    }
     size_t n = mw_range_length(xs);
     bool plain = mw_is_nothing(f) && (n || mw_has_entries(xs)) &&
                  mw_layout_of(xs).rows * mw_layout_of(xs).cols > 0;

@@ -152,7 +152,12 @@ static MwValue call_findall_true(const MwValue *args, MwError *err)
 
 static MwValue call_findall(const MwValue *args, MwError *err)
 {
-    return find(args[0], args[1], ALL, err);
+    MwValue mask = mw_items_mask(args[0], args[1], err);
+    if (!mw_is_object(mask))
+        return mw_failed(mask) ? mask : find(args[0], args[1], ALL, err);
+    MwValue found = call_findall_true(&mask, err);
+    mw_release(mask);
+    return found;
 }
 
 static MwValue call_findfirst_true(const MwValue *args, MwError *err)
@@ -162,7 +167,11 @@ static MwValue call_findfirst_true(const MwValue *args, MwError *err)
 
 static MwValue call_findfirst(const MwValue *args, MwError *err)
 {
-    return find(args[0], args[1], FIRST, err);
+    MwValue place = mw_items_seek(args[0], args[1], true, err);
+    if (!mw_is_number(place))
+        return mw_failed(place) ? place : find(args[0], args[1], FIRST, err);
+    bool is_found = mw_as_count(place) < mw_array_as_is(args[1])->count;
+    return is_found ? index_of(args[1], mw_as_count(place), err) : MW_NIL;
 }
 
 static MwValue call_findlast_true(const MwValue *args, MwError *err)
@@ -197,12 +206,16 @@ static MwValue end_of(MwValue xs, MwValue n, bool last, MwError *err)
     return mw_index(xs, &place, 1, err);
 }
 
-/* A generator runs no further than it must. */
-static MwValue leading_items(MwValue xs, size_t count, MwError *err)
+/* Items that end with the last n, or start with the first. A generator runs no further than it
+ * must. */
+static MwValue items_near_end(MwValue xs, size_t n, bool last, MwError *err)
 {
     MwArray *items = mw_array_new(MW_VECTOR, 0, 1, err);
     bool ok = items;
+    size_t count = last ? SIZE_MAX : n, length;
     MwCursor cursor = mw_cursor_start(xs);
+    if (ok && last && mw_has_kind(xs, MW_HANDLE) && (ok = mw_length(xs, &length, err)))
+        cursor.at = length - mw_size_min(n, length);
     for (MwValue x; ok && items->count < count && mw_cursor_next(&cursor, &x, err);)
         ok = mw_array_push(items, x, err);
     ok &= mw_cursor_finish(&cursor);
@@ -211,8 +224,15 @@ static MwValue leading_items(MwValue xs, size_t count, MwError *err)
 
 static MwValue take_end(const MwValue *args, bool last, MwError *err)
 {
-    size_t needed = last ? SIZE_MAX : mw_is_nothing(args[1]) ? 1 : mw_as_count(args[1]);
-    MwValue xs = has_places(args[0]) ? mw_retain(args[0]) : leading_items(args[0], needed, err);
+    MwRecord *record = mw_record_as_is(args[0]);
+    if (mw_has_kind(args[0], MW_RECORD) && mw_is_nothing(args[1]) && mw_record_length(record)) {
+        size_t place = mw_record_end(record, last);
+        return mw_pair_new(mw_retain(mw_value(mw_record_key(record, place))),
+                           mw_retain(record->values[place]), err);
+    }
+    size_t needed = mw_is_nothing(args[1]) ? 1 : mw_as_count(args[1]);
+    MwValue xs =
+        has_places(args[0]) ? mw_retain(args[0]) : items_near_end(args[0], needed, last, err);
     MwValue end = mw_failed(xs) ? MW_FAILED : end_of(xs, args[1], last, err);
     mw_release(xs);
     return end;

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#include "core/linalg/vector.h"
+#include "interp/lang/sparse_value.h"
+#include "interp/lang/vm/lifted.h"
+
 MwValue mw_items_of(MwValue xs, MwError *err)
 {
     if (mw_has_kind(xs, MW_SPARSE))
@@ -38,6 +42,40 @@ bool mw_item_test(MwValue f, MwValue x, bool *truth, MwError *err)
     }
     mw_release(answer);
     return false;
+}
+
+MwValue mw_items_mask(MwValue f, MwValue xs, MwError *err)
+{
+    MwValue mask = (mw_has_kind(xs, MW_SPARSE) ? mw_sparse_lifted : mw_call_lifted)(f, &xs, 1, err);
+    if (!mw_is_object(mask) || mw_as_object(mask)->boolean)
+        return mask;
+    mw_release(mask);
+    return MW_UNDEFINED;
+}
+
+MwValue mw_items_seek(MwValue f, MwValue xs, bool truth, MwError *err)
+{
+    enum { FEWEST = 256, FIRST_PIECE = 32, LONGEST_PIECE = 1 << 13 };
+    bool suits = mw_is_dense(xs) || mw_has_kind(xs, MW_RANGE);
+    size_t count = suits ? mw_array_as_is(xs)->count : 0;
+    if (count < FEWEST || mw_is_packed(xs))
+        return MW_UNDEFINED;
+    for (size_t at = 0, n; at < count; at += n) {
+        n = mw_size_min(FIRST_PIECE + 2 * at, LONGEST_PIECE);
+        n = at + 2 * n > count ? count - at : n;
+        MwValue piece = mw_interrupt_check(err) ? mw_slice(xs, at + 1, 1, at + n, err) : MW_FAILED;
+        MwValue mask = mw_failed(piece) ? piece : mw_items_mask(f, piece, err);
+        mw_release(piece);
+        if (!mw_is_object(mask))
+            return mask;
+        size_t place = mw_is_packed(mask)
+                           ? mw_bits.first(mw_array_words(mw_array_as_is(mask)), truth, n)
+                           : mw_vector.find(mw_as_array(mask)->data, truth, n);
+        mw_release(mask);
+        if (place < n)
+            return mw_number(at + place);
+    }
+    return mw_number(count);
 }
 
 bool mw_count_read(MwValue value, const char *what, size_t *count, MwError *err)

@@ -28,6 +28,14 @@ MwValue mw_pair_new(MwValue a, MwValue b, MwError *err);
 /* Reads f(x), which must be true or false. */
 bool mw_item_test(MwValue f, MwValue x, bool *truth, MwError *err);
 
+/* f.(xs), where that can be done at once, or on a sparse matrix's own entries, and gives booleans;
+ * otherwise MW_UNDEFINED. */
+MwValue mw_items_mask(MwValue f, MwValue xs, MwError *err);
+
+/* Likewise the place, from 0, of the first item of a long array for which f gives `truth`, or the
+ * array's length. It looks at most a few times as far as that. */
+MwValue mw_items_seek(MwValue f, MwValue xs, bool truth, MwError *err);
+
 /* Whether a value has two dimensions. */
 static inline bool mw_is_table(MwValue value)
 {

@@ -107,10 +107,11 @@ static bool keep(MwValue kept, MwValue x, MwError *err)
 /* v[f.(v)] where that is quick, and otherwise MW_UNDEFINED. */
 static MwValue filter_by_mask(MwValue f, MwValue v, MwError *err)
 {
-    MwValue mask = mw_has_kind(v, MW_VECTOR) ? mw_call_lifted(f, &v, 1, err) : MW_UNDEFINED;
+    MwValue mask = mw_has_kind(v, MW_VECTOR) || mw_has_kind(v, MW_SPARSE) ? mw_items_mask(f, v, err)
+                                                                          : MW_UNDEFINED;
     if (!mw_is_object(mask))
         return mask;
-    MwValue kept = mw_as_object(mask)->boolean ? mw_index(v, &mask, 1, err) : MW_UNDEFINED;
+    MwValue kept = mw_index(v, &mask, 1, err);
     mw_release(mask);
     return kept;
 }
@@ -263,6 +264,10 @@ static MwValue call_reduce(const MwValue *args, MwError *err)
         const MwArray *blocks = mw_as_array(args[1]);
         return mw_native_builder(args[0])(blocks->items, blocks->count, err);
     }
+    const MwArray *items = mw_array_as_is(args[1]);
+    if (is_builtin(args[0], "union") && mw_is_nothing(args[2]) && mw_has_kind(args[1], MW_LIST) &&
+        items->count > 1)
+        return mw_native_call(args[0], items->items, items->count, NULL, err);
     return call_mapreduce((MwValue[]){MW_NIL, args[0], args[1], args[2]}, err);
 }
 

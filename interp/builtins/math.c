@@ -11,6 +11,7 @@
 #include "interp/lang/builtin.h"
 #include "interp/lang/operations.h"
 #include "interp/lang/relations.h"
+#include "interp/lang/sparse_value.h"
 
 #define OPERATION(op)                                                             \
     static MwValue call_##op(const MwValue *args, MwError *err)                   \
@@ -89,6 +90,18 @@ static size_t round_all_to_digits(MwOp op, double *x, size_t n, double digits)
     return at;
 }
 
+static MwValue round_by(MwOp op, const MwValue *args, MwError *err);
+
+static MwValue round_stored(MwOp op, const MwValue *args, MwError *err)
+{
+    const MwSparse *s = mw_as_sparse(args[0]);
+    MwValue stored = mw_vector_of(s->value, mw_sparse_count(s), err);
+    MwValue rounded =
+        mw_failed(stored) ? stored : round_by(op, (MwValue[]){stored, args[1], args[2]}, err);
+    mw_release(stored);
+    return mw_sparse_with_values(s, rounded, err);
+}
+
 /* (x; digits, sigdigits) */
 static MwValue round_by(MwOp op, const MwValue *args, MwError *err)
 {
@@ -96,6 +109,8 @@ static MwValue round_by(MwOp op, const MwValue *args, MwError *err)
         return mw_operate(op, args[0], args[0], err);
     if (!mw_is_nothing(args[1]) && !mw_is_nothing(args[2]))
         return mw_raise(err, "give digits or sigdigits, not both");
+    if (mw_has_kind(args[0], MW_SPARSE))
+        return round_stored(op, args, err);
     double one = mw_as_scalar(args[0]), *x = &one;
     size_t count = 1;
     MwValue result =
@@ -146,6 +161,16 @@ static MwValue call_log_base(const MwValue *args, MwError *err)
     MwValue base = mw_operate(MW_LOG, args[0], args[0], err);
     return mw_failed(base) ? base
                            : then(mw_operate(MW_LOG, args[1], args[1], err), MW_DIVIDE, base, err);
+}
+
+static MwValue dotted_log_base(const MwValue *args, MwError *err)
+{
+    MwValue base = mw_broadcast(MW_LOG, args[0], args[0], err);
+    MwValue result = mw_failed(base)
+                         ? base
+                         : then(mw_broadcast(MW_LOG, args[1], args[1], err), MW_DIVIDE, base, err);
+    mw_release(base);
+    return result;
 }
 
 static MwValue call_angle(const MwValue *args, MW_UNUSED MwError *err)
@@ -292,7 +317,7 @@ static MwValue dotted_in(const MwValue *args, MwError *err)
     return lone ? mw_each_among(args[0], mw_as_array(args[1])->items[0], err) : MW_UNDEFINED;
 }
 
-#define ROUNDED "(x: number|array; digits: integer = nothing, sigdigits: integer = nothing)"
+#define ROUNDED "(x: number|array|sparse; digits: integer = nothing, sigdigits: integer = nothing)"
 
 static const MwBuiltin builtins[] = {
     {"abs(x)", "The absolute value. Like the other functions of one number, it takes an array too.",
@@ -310,7 +335,7 @@ static const MwBuiltin builtins[] = {
     {"log(x)", "The natural logarithm. A square matrix needs the dot.", "log(exp(2))  # expect: 2",
      call_LOG, NULL, NULL},
     {"log(base: number, x)", "The logarithm to a base.", "log(4, 16)  # expect: 2", call_log_base,
-     NULL, NULL},
+     NULL, dotted_log_base},
     {"log2(x)", "The logarithm to base 2.", "log2(8)  # expect: 3", call_LOG2, NULL, NULL},
     {"log10(x)", "The logarithm to base 10.", "log10(1000)  # expect: 3", call_LOG10, NULL, NULL},
     {"log1p(x)", "log(1 + x), accurate for small x.", "log1p(1e-20)  # expect: 1e-20", call_LOG1P,

@@ -151,6 +151,29 @@ static bool rank_roughly(const MwArray *keys, double *ranks)
     return !mw_interrupted;
 }
 
+/* Sorts the items from `sorted` on, and finds each its place among those before, which are in
+ * order.
+ */
+static bool merge_tail(Sorting *sorting, size_t *order, size_t sorted, size_t n, MwError *err)
+{
+    size_t count = n - sorted, *tail = mw_alloc(count, sizeof *tail, err);
+    for (size_t k = 0; tail && k < count; k++)
+        tail[k] = sorted + k;
+    bool ok = tail && mw_sort_indices_by(is_before, sorting, tail, count, err), before;
+    while (ok && count) {
+        size_t low = 0, high = sorted, item = tail[--count];
+        while (low < high && (ok = is_before(sorting, item, (low + high) / 2, &before, err))) {
+            size_t middle = (low + high) / 2;
+            *(before ? &high : &low) = middle + !before;
+        }
+        for (; ok && sorted > low; sorted--)
+            order[sorted + count] = sorted - 1;
+        order[low + count] = item;
+    }
+    mw_free(tail);
+    return ok;
+}
+
 /* Numbers sort many times as fast as items, so items are compared only where their ranks tie. */
 static bool order_items(Sorting *sorting, size_t *order, MwError *err)
 {
@@ -160,7 +183,8 @@ static bool order_items(Sorting *sorting, size_t *order, MwError *err)
     if (n <= FEW || !mw_is_nothing(sorting->lt) || keys->object.kind != MW_LIST)
         return mw_sort_order_by(is_before, sorting, n, order, err);
     bool misplaced = false;
-    for (size_t i = 0; i < n && !misplaced; i++) {
+    size_t i = 0;
+    for (; i < n && !misplaced; i++) {
         order[i] = i;
         if (i + AHEAD < n && mw_is_object(keys->items[i + AHEAD]))
             __builtin_prefetch(mw_as_object(keys->items[i + AHEAD]));
@@ -169,6 +193,8 @@ static bool order_items(Sorting *sorting, size_t *order, MwError *err)
     }
     if (!misplaced)
         return true;
+    if (n - i < n / 32)
+        return merge_tail(sorting, order, i - 1, n, err);
     double *ranks = mw_buffer_new(n, err);
     bool ranked = ranks && rank_roughly(keys, ranks);
     bool ok = ranked ? mw_sort_order(ranks, n, sorting->descending, order, err)

@@ -112,7 +112,13 @@ static MwValue pick_items(const MwArray *items, size_t count, MwError *err)
 static MwValue call_rand_from(const MwValue *args, MwError *err)
 {
     MwValue xs = args[0], rows = args[1], cols = args[2], result = MW_FAILED;
-    bool direct = mw_is_array(xs) && (mw_is_nothing(rows) || !mw_has_kind(xs, MW_LIST));
+    if (mw_has_kind(xs, MW_STRING) && mw_is_nothing(rows) && mw_as_string(xs)->length) {
+        size_t place = mw_random_below(mw_random_shared(), mw_as_string(xs)->characters);
+        return mw_string_slice(mw_as_string(xs), place, 1, err);
+    }
+    bool direct =
+        mw_is_array(xs) && (mw_is_nothing(rows) || !mw_has_kind(xs, MW_LIST) ||
+                            (mw_as_array(xs)->count && mw_is_object(mw_as_array(xs)->items[0])));
     MwValue items = direct ? mw_retain(xs) : mw_collect(xs, err);
     if (mw_failed(items))
         return items;

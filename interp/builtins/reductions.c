@@ -3,6 +3,7 @@
 
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
+#include "interp/builtins/items.h"
 #include "interp/builtins/slices.h"
 #include "interp/lang/mask.h"
 #include "interp/lang/vm/lifted.h"
@@ -302,6 +303,19 @@ static MwValue test_all(Test test, MwValue xs, MwValue dims, bool mapped, MwErro
 static MwValue test_of(Test test, const MwValue *args, MwError *err)
 {
     MwValue f = args[0], xs = args[1], dims = args[2];
+    bool may_stop = test != COUNT && mw_is_nothing(dims) && mw_is_callable(f);
+    if (may_stop && mw_has_kind(xs, MW_SPARSE)) {
+        MwValue sample = mw_sparse_sample(xs, err);
+        MwValue verdict =
+            mw_failed(sample) ? sample : test_of(test, (MwValue[]){f, sample, dims}, err);
+        mw_release(sample);
+        return verdict;
+    }
+    MwValue place = may_stop ? mw_items_seek(f, xs, test == ANY, err) : MW_UNDEFINED;
+    if (mw_is_number(place))
+        return mw_boolean((mw_as_count(place) < mw_array_as_is(xs)->count) == (test == ANY));
+    if (mw_failed(place))
+        return place;
     bool whole = mw_has_kind(xs, MW_SPARSE) ||
                  ((test == COUNT || mw_has_kind(f, MW_NATIVE)) && is_long_array(xs));
     if (mw_is_nothing(dims) && !whole)

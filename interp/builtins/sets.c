@@ -5,6 +5,8 @@
 #include "core/linalg/sort.h"
 #include "interp/builtins/items.h"
 #include "interp/builtins/value_set.h"
+#include "interp/lang/range.h"
+#include "interp/lang/sparse_value.h"
 
 /* Which items of a collection go where. Every member but `seen` may be left out. */
 typedef struct {
@@ -45,6 +47,12 @@ static bool sift(Sieve sieve, const MwValue *collections, size_t count, MwError 
 {
     bool ok = true;
     for (size_t k = 0; ok && k < count; k++) {
+        if (mw_has_kind(collections[k], MW_SPARSE) && !sieve.by) {
+            MwValue sample = mw_sparse_sample(collections[k], err);
+            ok = !mw_failed(sample) && sift(sieve, &sample, 1, err);
+            mw_release(sample);
+            continue;
+        }
         if (mw_is_array(collections[k]))
             sieve.seen->expected = sieve.seen->numbers.count + sieve.seen->index.count +
                                    mw_as_array(collections[k])->count;
@@ -85,10 +93,62 @@ static MwValue call_union(const MwValue *args, MwError *err)
     return sifted((Sieve){.seen = &(MwValueSet){0}}, all->items, all->count, err);
 }
 
+/* Adds the items of ys to a set that will be asked only about those of xs. So where xs is far the
+ * shorter, the others are left out. */
+static bool add_relevant(MwValueSet *set, MwValue xs, MwValue ys, MwError *err)
+{
+    if (!mw_is_array(xs) || !mw_is_array(ys) ||
+        8 * mw_array_as_is(xs)->count > mw_array_as_is(ys)->count)
+        return sift((Sieve){.seen = set}, &ys, 1, err);
+    MwValueSet asked = {0};
+    bool ok = true, seen;
+    if (!mw_has_kind(ys, MW_RANGE))
+        ok = sift((Sieve){.seen = &asked}, &xs, 1, err) &&
+             sift((Sieve){.seen = set, .only = &asked}, &ys, 1, err);
+    for (size_t i = 0; ok && mw_has_kind(ys, MW_RANGE) && i < mw_array_as_is(xs)->count; i++) {
+        MwValue x = mw_array_item(mw_array_as_is(xs), i);
+        ok = mw_interrupt_check(err) &&
+             (!mw_is(mw_contains(ys, x, err), MW_TRUE) || mw_value_set_add(set, x, &seen, err));
+    }
+    mw_value_set_free(&asked);
+    return ok;
+}
+
+/* No number of such a range repeats, and each is its own place. */
+static bool counts_up(MwValue xs)
+{
+    const MwRange *range = mw_has_kind(xs, MW_RANGE) ? mw_range_of(mw_array_as_is(xs)) : NULL;
+    return range && range->step == 1 && range->divisor == 1 && fabs(range->first) < 1e12 &&
+           range->first == floor(range->first);
+}
+
+/* setdiff(1:n, taken) */
+static MwValue complement(const MwArray *range, const MwArray *taken, MwError *err)
+{
+    MwArray *rest = mw_array_wrap(MW_VECTOR, mw_range_entries(range, err), err);
+    double first = mw_range_of(range)->first;
+    for (size_t i = 0; rest && i < taken->count && !mw_interrupted; i++) {
+        double x = mw_as_scalar(mw_array_item(taken, i));
+        if (x >= first && x < first + (double)range->count && x == floor(x))
+            rest->data[(size_t)(x - first)] = NAN;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; rest && i < range->count && !mw_interrupted; i++)
+        kept += !isnan(rest->data[kept] = rest->data[i]);
+    if (rest)
+        rest->rows = rest->count = kept;
+    return mw_result_if(rest && mw_interrupt_check(err), mw_value(rest));
+}
+
 static MwValue difference(MwValue xs, const MwValue *others, size_t count, MwError *err)
 {
+    if (counts_up(xs) && count == 1 && mw_is_dense(others[0]))
+        return complement(mw_array_as_is(xs), mw_array_as_is(others[0]), err);
     Sieve sieve = {.seen = &(MwValueSet){0}};
-    if (sift(sieve, others, count, err))
+    bool ok = true;
+    for (size_t k = 0; ok && k < count; k++)
+        ok = add_relevant(sieve.seen, xs, others[k], err);
+    if (ok)
         return sifted(sieve, &xs, 1, err);
     mw_value_set_free(sieve.seen);
     return MW_FAILED;
@@ -106,7 +166,8 @@ static MwValue call_intersect(const MwValue *args, MwError *err)
     bool ok = true;
     for (size_t k = 0; ok && k < others->count; k++) {
         MwValueSet fewer = {0};
-        ok = sift((Sieve){.seen = &fewer, .only = k ? &common : NULL}, others->items + k, 1, err);
+        ok = k ? sift((Sieve){.seen = &fewer, .only = &common}, others->items + k, 1, err)
+               : add_relevant(&fewer, args[0], others->items[0], err);
         mw_value_set_free(&common);
         common = fewer;
     }

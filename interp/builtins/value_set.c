@@ -227,7 +227,7 @@ MwValue mw_each_among(MwValue xs, MwValue ys, MwError *err)
     if (!mw_is_array(xs) || !(mw_is_dense(ys) || mw_has_kind(ys, MW_LIST)))
         return MW_UNDEFINED;
     const MwArray *wanted = mw_as_array(xs), *given = mw_as_array(ys);
-    if (wanted->count < FEW || given->count < FEW)
+    if (wanted->count < FEW)
         return MW_UNDEFINED;
     MwValueSet simple = {.expected = given->count};
     MwArray *answers = mw_array_new(MW_VECTOR, 0, 1, err);

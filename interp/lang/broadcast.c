@@ -221,13 +221,25 @@ static MwValue call_native(void *f, const MwValue *items, size_t count, MwError 
     return mw_native_call(*(MwValue *)f, items, count, NULL, err);
 }
 
+static MwValue map_densely(MwValue f, MwValue sparse, MwError *err)
+{
+    MwValue dense = mw_to_dense(sparse, err);
+    MwValue result = mw_failed(dense) ? dense : mw_broadcast_call(f, &dense, 1, err);
+    mw_release(dense);
+    return result;
+}
+
 MwValue mw_broadcast_call(MwValue f, const MwValue *args, size_t count, MwError *err)
 {
     MwValue whole = mw_has_kind(f, MW_NATIVE) ? mw_native_call_dotted(f, args, count, NULL, err)
                                               : mw_call_lifted(f, args, count, err);
+    bool is_one_sparse = count == 1 && mw_has_kind(args[0], MW_SPARSE);
+    if (mw_is(whole, MW_UNDEFINED))
+        whole =
+            is_one_sparse ? mw_sparse_map(f, args[0], err) : mw_sparse_lifted(f, args, count, err);
     if (!mw_is(whole, MW_UNDEFINED))
         return whole;
-    if (count == 1 && mw_has_kind(args[0], MW_SPARSE))
-        return mw_sparse_map(f, args[0], err);
+    if (is_one_sparse)
+        return map_densely(f, args[0], err);
     return apply(mw_has_kind(f, MW_NATIVE) ? call_native : call, &f, args, count, err);
 }

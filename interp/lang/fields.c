@@ -4,6 +4,7 @@
 #include "interp/lang/native.h"
 #include "interp/lang/operations.h"
 #include "interp/lang/syntax/habits.h"
+#include "interp/lang/vm/machine.h"
 
 enum { MOST_LISTED = 24 };
 
@@ -63,6 +64,11 @@ static void suggest(const char *name, const MwArray *names, bool is_function, Mw
 
 MW_COLD static MwValue refuse(MwValue target, const char *name, MwError *err)
 {
+    /* A loop may try for each word of a dictionary, and should not pay for hints that nobody reads.
+     */
+    if (mw_machine.handler_count && mw_has_kind(target, MW_RECORD) &&
+        mw_record_length(mw_record_as_is(target)) > MOST_LISTED)
+        return mw_raise(err, "this record has no field `%s`", name);
     bool is_function = mw_is_object(mw_native_find(name, err));
     MwValue names = mw_field_names(target, err);
     if (mw_failed(names))

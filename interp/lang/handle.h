@@ -42,6 +42,9 @@ typedef struct {
     MwValue (*index)(void *self, const MwValue *indices, size_t count, MwError *err);
     MwValue (*call)(void *self, const MwValue *args, size_t count, MwError *err);
 
+    /* x.(a, ...) on whole arrays, as in lifted.h, or MW_UNDEFINED. */
+    MwValue (*lifted)(void *self, const MwValue *args, size_t count, MwError *err);
+
     /* a op b, where either is of this class; MW_UNDEFINED where that has no meaning. */
     MwValue (*operate)(MwOp op, MwValue a, MwValue b, MwError *err);
 

@@ -538,6 +538,10 @@ MwValue mw_native_call_dotted(MwValue value, const MwValue *args, size_t count,
     MwOp op = whole ? MW_OP_COUNT : op_of(native, call);
     if (op != MW_OP_COUNT)
         return mw_broadcast(op, args[0], count == 2 ? args[1] : MW_NIL, err);
+    bool is_extreme = native->ops[1] == MW_MIN || native->ops[1] == MW_MAX;
+    MwLayout shape;
+    if (is_extreme && count > 2 && !whole && mw_layout_common(args, count, &shape))
+        return mw_native_call(value, args, count, keywords, err);
     for (const MwSignature *s = native->signatures; s < native->signatures + native->count; s++)
         if (s->builtin->dotted && count == s->positional && !sparse)
             return call_at_once(s, call, err);

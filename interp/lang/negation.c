@@ -2,6 +2,7 @@
 
 #include "interp/lang/handle.h"
 #include "interp/lang/operations.h"
+#include "interp/lang/vm/lifted.h"
 
 static bool show(void *self, MwText *out, MW_UNUSED MwError *err)
 {
@@ -15,16 +16,31 @@ static void visit(void *self, MwVisitor *visitor, void *context)
     visitor(self, context);
 }
 
-static MwValue call(void *self, const MwValue *args, size_t count, MwError *err)
+/* Takes the truth. */
+static MwValue negate(MwValue truth, MwError *err)
 {
-    MwValue truth = mw_call(*(MwValue *)self, args, count, err);
     MwValue opposite = mw_failed(truth) ? truth : mw_operate(MW_NOT, truth, truth, err);
     mw_release(truth);
     return opposite;
 }
 
-static const MwClass negation_class = {
-    .name = "function", .show = show, .free = mw_free, .visit = visit, .call = call};
+static MwValue call(void *self, const MwValue *args, size_t count, MwError *err)
+{
+    return negate(mw_call(*(MwValue *)self, args, count, err), err);
+}
+
+static MwValue lifted(void *self, const MwValue *args, size_t count, MwError *err)
+{
+    MwValue truths = mw_call_lifted(*(MwValue *)self, args, count, err);
+    return mw_is(truths, MW_UNDEFINED) ? truths : negate(truths, err);
+}
+
+static const MwClass negation_class = {.name = "function",
+                                       .show = show,
+                                       .free = mw_free,
+                                       .visit = visit,
+                                       .call = call,
+                                       .lifted = lifted};
 
 MwValue mw_negation_new(MwValue f, MwError *err)
 {

@@ -93,8 +93,18 @@ void mw_record_close_holes(MwRecord *record)
     }
     keys->count = record->count = (uint32_t)kept;
     hole.string.object.owners -= (uint32_t)keys->holes;
-    keys->holes = 0;
+    keys->holes = keys->front = 0;
     enter_all(keys, kept);
+}
+
+size_t mw_record_end(MwRecord *record, bool last)
+{
+    MwKeys *keys = record->keys;
+    if (last && keys->names[keys->count - 1] == &hole.string)
+        mw_record_close_holes(record);
+    while (keys->names[keys->front] == &hole.string)
+        keys->front++;
+    return last ? keys->count - 1 : keys->front;
 }
 
 static size_t keys_size(size_t capacity)

@@ -9,6 +9,7 @@ typedef struct {
     size_t owners;
     size_t count, capacity;
     size_t holes; /* Places whose key was removed. These keys then have one owner. */
+    size_t front; /* So many of the first places are known to be holes. */
     MwString **names;
     /* By hash, places plus one, with the hash's own bits above the mask, so that a probe seldom
      * reads another key. NULL while a scan is as fast. */
@@ -46,6 +47,9 @@ MW_INLINE MwRecord *mw_as_record(MwValue value)
         mw_record_close_holes(record);
     return record;
 }
+
+/* The place of the first or the last key of a record that has any, and may have holes. */
+size_t mw_record_end(MwRecord *record, bool last);
 
 MwRecord *mw_record_new(MwError *err);
 

@@ -8,6 +8,7 @@
 #include "interp/lang/algebra_shape.h"
 #include "interp/lang/operations.h"
 #include "interp/lang/relations.h"
+#include "interp/lang/vm/lifted.h"
 
 MwValue mw_sparse_wrap(MwSparse *matrix, MwError *err)
 {
@@ -209,46 +210,135 @@ MwValue mw_sparse_broadcast(MwOp op, MwValue a, MwValue b, MwError *err)
     return result;
 }
 
-static MwValue map_densely(MwValue f, MwValue sparse, MwError *err)
+MwValue mw_sparse_with_values(const MwSparse *pattern, MwValue values, MwError *err)
 {
-    MwValue dense = mw_to_dense(sparse, err);
-    MwValue result = mw_failed(dense) ? dense : mw_broadcast_call(f, &dense, 1, err);
-    mw_release(dense);
+    size_t count = mw_sparse_count(pattern);
+    MwSparse *c = NULL;
+    if (mw_is_dense(values) && mw_as_array(values)->count == count)
+        c = mw_sparse_new(pattern->rows, pattern->cols, count, err);
+    else if (!mw_failed(values))
+        mw_error_set(err, "a function on a sparse matrix must give a number for each entry");
+    if (c) {
+        memcpy(c->value, mw_as_array(values)->data, count * sizeof(double));
+        mw_sparse_take_pattern(c, pattern);
+    }
+    mw_release(values);
+    return mw_sparse_wrap(c, err);
+}
+
+/* The places at which any of the matrices has an entry. */
+static MwSparse *joint_pattern(const MwValue *args, size_t count, MwError *err)
+{
+    MwSparse *joint = NULL;
+    for (size_t k = 0; k < count; k++) {
+        if (!mw_has_kind(args[k], MW_SPARSE))
+            continue;
+        MwSparse *own = mw_as_sparse(args[k]), *before = joint;
+        joint = before ? widened(before, own, mw_layout_of(args[k]), err) : mw_sparse_share(own);
+        mw_sparse_release(before);
+        if (!joint)
+            break;
+    }
+    return joint;
+}
+
+/* A matrix's entries at those places, as a vector; or a scalar itself. */
+static MwValue entries_at(const MwSparse *joint, MwValue operand, MwError *err)
+{
+    if (!mw_has_kind(operand, MW_SPARSE))
+        return operand;
+    const MwSparse *own = mw_as_sparse(operand);
+    double *spread = NULL;
+    MwSparse *aligned = own == joint ? NULL : mw_sparse_align(joint, own, &spread, err);
+    MwValue entries = own == joint || aligned
+                          ? mw_vector_of(aligned ? spread : own->value, mw_sparse_count(joint), err)
+                          : MW_FAILED;
+    mw_free(spread);
+    mw_sparse_release(aligned);
+    return mw_typed_like(entries, operand);
+}
+
+enum { MOST_MAPPED = 4 };
+
+static MwValue map_stored(MwValue f, const MwValue *args, size_t count, MwError *err)
+{
+    MwSparse *joint = joint_pattern(args, count, err);
+    MwValue entries[MOST_MAPPED];
+    size_t made = 0;
+    while (joint && made < count && !mw_failed(entries[made] = entries_at(joint, args[made], err)))
+        made++;
+    MwValue result =
+        joint && made == count
+            ? mw_sparse_with_values(joint, mw_broadcast_call(f, entries, count, err), err)
+            : MW_FAILED;
+    while (made)
+        mw_release(entries[--made]);
+    mw_sparse_release(joint);
     return result;
 }
 
-/* Replaces the stored values by their images. */
-static bool map_values(MwValue f, MwSparse *c, bool boolean, MwError *err)
+/* Takes the background, which is f of the zeros. */
+static MwValue map_if_blank(MwValue f, const MwValue *args, size_t count, MwValue background,
+                            MwError *err)
 {
-    size_t count = mw_sparse_count(c);
-    MwValue values = mw_typed(mw_vector_of(c->value, count, err), boolean);
-    MwValue images = mw_failed(values) ? values : mw_broadcast_call(f, &values, 1, err);
-    bool ok = mw_is_dense(images) && mw_as_array(images)->count == count;
-    if (ok)
-        memcpy(c->value, mw_as_array(images)->data, count * sizeof(double));
-    else if (!mw_failed(images))
-        mw_error_set(err, "a function on a sparse matrix must give a number for each entry");
-    mw_release(values);
-    mw_release(images);
-    return ok;
+    if (!mw_is_object(background) && !mw_is_scalar(background))
+        return mw_failed(background) ? background : MW_UNDEFINED;
+    bool blank = mw_is_scalar(background) && mw_as_scalar(background) == 0;
+    MwValue result =
+        blank ? mw_typed_like(map_stored(f, args, count, err), background) : MW_UNDEFINED;
+    mw_release(background);
+    return result;
 }
 
 MwValue mw_sparse_map(MwValue f, MwValue sparse, MwError *err)
 {
-    MwValue zero = zero_or_itself(sparse), background = mw_call(f, &zero, 1, err);
-    if (mw_failed(background))
-        return background;
-    if (!mw_is_scalar(background) || mw_as_scalar(background) != 0) {
-        mw_release(background);
-        return map_densely(f, sparse, err);
+    MwValue zero = zero_or_itself(sparse);
+    return map_if_blank(f, &sparse, 1, mw_call(f, &zero, 1, err), err);
+}
+
+MwValue mw_sparse_lifted(MwValue f, const MwValue *args, size_t count, MwError *err)
+{
+    size_t matrices = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (k == MOST_MAPPED || !(mw_is_scalar(args[k]) || mw_has_kind(args[k], MW_SPARSE)))
+            return MW_UNDEFINED;
+        matrices += !mw_is_scalar(args[k]);
     }
-    MwSparse *c = mw_sparse_copy(mw_as_sparse(sparse), err);
-    if (!c || !map_values(f, c, mw_holds_booleans(sparse), err)) {
-        mw_sparse_release(c);
+    if (!matrices || !mw_layout_common(args, count, &(MwLayout){0}))
+        return MW_UNDEFINED;
+    static const double none[MW_FEWEST_LIFTED];
+    MwValue zeros[MOST_MAPPED];
+    bool ok = true;
+    for (size_t k = 0; k < count; k++) {
+        zeros[k] = !ok || mw_is_scalar(args[k])
+                       ? zero_or_itself(args[k])
+                       : mw_typed_like(mw_vector_of(none, MW_COUNT(none), err), args[k]);
+        ok &= !mw_failed(zeros[k]);
+    }
+    MwValue images = ok ? mw_call_lifted(f, zeros, count, err) : MW_FAILED;
+    MwValue background = mw_is_object(images) ? mw_array_item(mw_array_as_is(images), 0) : images;
+    mw_release(images);
+    for (size_t k = 0; k < count; k++)
+        mw_release(zeros[k]);
+    return map_if_blank(f, args, count, background, err);
+}
+
+MwValue mw_sparse_sample(MwValue sparse, MwError *err)
+{
+    const MwSparse *s = mw_as_sparse(sparse);
+    size_t count = mw_sparse_count(s), gap = 0;
+    for (size_t j = 0; j < s->cols && gap == j * s->rows; j++)
+        while (gap < s->start[j + 1] && s->row[gap] == gap - s->start[j])
+            gap++;
+    bool has_gap = count < s->rows * s->cols;
+    MwArray *entries = mw_array_new(MW_VECTOR, count + has_gap, 1, err);
+    if (!entries)
         return MW_FAILED;
-    }
-    mw_sparse_compact(c);
-    return mw_typed_like(mw_sparse_wrap(c, err), background);
+    memcpy(entries->data, s->value, gap * sizeof(double));
+    memcpy(entries->data + gap + has_gap, s->value + gap, (count - gap) * sizeof(double));
+    if (has_gap)
+        entries->data[gap] = 0;
+    return mw_typed_like(mw_value(entries), sparse);
 }
 
 static bool differ(double x, double y, bool nan_is_equal)

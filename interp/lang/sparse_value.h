@@ -37,8 +37,18 @@ MwValue mw_sparse_broadcast(MwOp op, MwValue a, MwValue b, MwError *err);
 /* A .op B for two matrices of one shape, and an operation that takes two zeros to zero. */
 MwSparse *mw_sparse_combine(MwOp op, const MwSparse *a, const MwSparse *b, MwError *err);
 
-/* f.(sparse), which stays sparse if f(0) is 0. */
+/* f.(sparse) as a sparse matrix if f(0) is 0, and otherwise MW_UNDEFINED. */
 MwValue mw_sparse_map(MwValue f, MwValue sparse, MwError *err);
+
+/* The same for scalars and sparse matrices of one shape, where f is plain arithmetic. */
+MwValue mw_sparse_lifted(MwValue f, const MwValue *args, size_t count, MwError *err);
+
+/* The matrix with new values at the places of this one's. It takes them, and they may have failed.
+ */
+MwValue mw_sparse_with_values(const MwSparse *pattern, MwValue values, MwError *err);
+
+/* The entries in order, as a vector, without any of the zeros that are not stored but the first. */
+MwValue mw_sparse_sample(MwValue sparse, MwError *err);
 
 /* Whether two matrices of one shape, at least one of them sparse, have equal entries. */
 bool mw_sparse_equal(MwValue a, MwValue b, bool nan_is_equal);

@@ -76,17 +76,18 @@ static MwValue entry_value(double x, const MwWords *words, bool boolean, MwError
     return mw_string_new(mw_words_at(words, (size_t)x), mw_words_length(words, (size_t)x), err);
 }
 
-/* The entries of one category are one string. */
+/* The entries of one category are one string, unless the categories far outnumber them. */
 static MwValue list_words(MwMatrix codes, const MwWords *words, MwError *err)
 {
-    MwValue *made = mw_alloc(words->count, sizeof *made, err);
+    bool shares = words->count <= 16 * codes.rows;
+    MwValue *made = mw_alloc(shares ? words->count : 0, sizeof *made, err);
     MwArray *list = made ? mw_list_new(codes.rows, err) : NULL;
     bool ok = list != NULL;
     for (size_t i = 0; ok && i < codes.rows; i++) {
         double x = codes.data[i];
-        bool known = !isnan(x) && mw_is_object(made[(size_t)x]);
+        bool known = shares && !isnan(x) && mw_is_object(made[(size_t)x]);
         MwValue item = known ? mw_retain(made[(size_t)x]) : entry_value(x, words, false, err);
-        if (!isnan(x))
+        if (shares && !isnan(x))
             made[(size_t)x] = item;
         ok = mw_array_push(list, item, err) && mw_interrupt_check(err);
     }
@@ -182,17 +183,51 @@ static MwValue get_columns(void *self, MwError *err)
     return mw_result_if(ok, mw_value(list));
 }
 
-static MwValue named_column(const MwTable *table, const char *name, MwError *err)
+static bool find_column(const MwTable *table, MwValue name, MwColumnView *view, MwError *err)
+{
+    if (mw_table_find_column(table, mw_chars(name), view))
+        return true;
+    const char *others[] = {table->ids.name, table->label.name};
+    mw_schema_refuse(table->schema, mw_chars(name), others, MW_COUNT(others), err);
+    return false;
+}
+
+static bool is_boolean(const MwColumnView *view)
+{
+    return view->apart && view->apart->boolean;
+}
+
+static MwValue named_column(const MwTable *table, MwValue name, MwError *err)
 {
     MwColumnView view;
-    if (!mw_table_find_column(table, name, &view)) {
-        const char *others[] = {table->ids.name, table->label.name};
-        mw_schema_refuse(table->schema, name, others, MW_COUNT(others), err);
-        return MW_FAILED;
-    }
     MwMatrix values = {0};
+    if (!find_column(table, name, &view, err))
+        return MW_FAILED;
     mw_table_column(table, &view, &values, err);
-    return mw_dataset_entries(values, view.words, view.apart && view.apart->boolean, err);
+    return mw_dataset_entries(values, view.words, is_boolean(&view), err);
+}
+
+static MwValue cell_value(const MwTable *table, const MwColumnView *view, size_t i, MwError *err)
+{
+    return entry_value(mw_table_viewed(table, view, i), view->words, is_boolean(view), err);
+}
+
+static MwValue named_cells(const Dataset *dataset, MwValue index, MwValue name, MwError *err)
+{
+    const MwTable *table = dataset->table;
+    MwColumnView view;
+    MwSelection rows = {0};
+    MwMatrix values = {0};
+    bool ok = find_column(table, name, &view, err) &&
+              mw_selection_read(&rows, index, table->rows, dataset->handle, "row", err) &&
+              (rows.single || mw_matrix_new(&values, rows.count, 1, err));
+    for (size_t i = 0; values.data && i < rows.count; i++)
+        values.data[i] = mw_table_viewed(table, &view, mw_selection_at(&rows, i));
+    MwValue cells = !ok           ? MW_FAILED
+                    : rows.single ? cell_value(table, &view, mw_selection_at(&rows, 0), err)
+                                  : mw_dataset_entries(values, view.words, is_boolean(&view), err);
+    mw_selection_free(&rows);
+    return cells;
 }
 
 static MwValue select_rows(const Dataset *dataset, MwValue index, MwError *err)
@@ -215,14 +250,10 @@ static MwValue select_rows(const Dataset *dataset, MwValue index, MwError *err)
 static MwValue pick(void *self, const MwValue *indices, size_t count, MwError *err)
 {
     const MwTable *table = table_of(self);
-    if ((count == 1 || count == 2) && mw_has_kind(indices[count - 1], MW_STRING)) {
-        MwValue column = named_column(table, mw_chars(indices[count - 1]), err);
-        if (count == 1 || mw_failed(column))
-            return column;
-        MwValue part = mw_index(column, indices, 1, err);
-        mw_release(column);
-        return part;
-    }
+    if ((count == 1 || count == 2) && mw_has_kind(indices[count - 1], MW_STRING))
+        return count == 1 || mw_is(indices[0], MW_ALL)
+                   ? named_column(table, indices[count - 1], err)
+                   : named_cells(self, indices[0], indices[1], err);
     if (count == 1 || (count == 2 && mw_is(indices[1], MW_ALL)))
         return select_rows(self, indices[0], err);
     mw_error_set(err, "a dataset is indexed by rows or by a column's name");
@@ -243,9 +274,8 @@ static MwValue row_record(void *self, size_t i, MwError *err)
     for (size_t k = 0; ok && k < mw_table_width(table); k++) {
         MwColumnView view;
         mw_table_view(table, k, &view);
-        MwValue entry = entry_value(mw_table_viewed(table, &view, i), view.words,
-                                    view.apart && view.apart->boolean, err);
-        ok = mw_record_set(record, view.name, entry, err) && mw_interrupt_check(err);
+        ok = mw_record_set(record, view.name, cell_value(table, &view, i, err), err) &&
+             mw_interrupt_check(err);
     }
     return mw_result_if(ok, mw_value(record));
 }

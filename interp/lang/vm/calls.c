@@ -233,14 +233,17 @@ static MwValue call_partial(void *self, const MwValue *args, size_t count, MwErr
     return mw_call_with(partial->f, args, count, partial->keywords, err);
 }
 
+static MwValue lift_partial(void *self, const MwValue *args, size_t count, MwError *err)
+{
+    const Partial *partial = self;
+    return mw_has_kind(partial->f, MW_NATIVE)
+               ? mw_native_call_dotted(partial->f, args, count, partial->keywords, err)
+               : MW_UNDEFINED;
+}
+
 static MwValue broadcast_with(Partial partial, const MwValue *args, size_t count, MwError *err)
 {
-    static const MwClass class = {.name = "function", .call = call_partial};
-    MwValue whole = partial.keywords && mw_has_kind(partial.f, MW_NATIVE)
-                        ? mw_native_call_dotted(partial.f, args, count, partial.keywords, err)
-                        : MW_UNDEFINED;
-    if (!mw_is(whole, MW_UNDEFINED))
-        return whole;
+    static const MwClass class = {.name = "function", .call = call_partial, .lifted = lift_partial};
     MwValue f = partial.keywords ? mw_handle_new(&class, &partial, err) : mw_retain(partial.f);
     MwValue result = mw_failed(f) ? f : mw_broadcast_call(f, args, count, err);
     mw_release(f);

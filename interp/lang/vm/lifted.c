@@ -2,12 +2,17 @@
 
 #include "interp/lang/arithmetic.h"
 #include "interp/lang/deferred.h"
+#include "interp/lang/native.h"
 #include "interp/lang/operations.h"
 #include "interp/lang/vm/slow.h"
 
-enum { MOST_REGISTERS = 32, FEWEST_ENTRIES = 8 };
+enum { MOST_REGISTERS = 32, DEEPEST = 4 };
 
-typedef enum { OTHER, NOTHING, COPY, READ, REGISTERS, RIGHT_CONSTANT, LEFT_CONSTANT, END } Form;
+/* clang-format off */
+typedef enum {
+    OTHER, NOTHING, COPY, READ, FIELD, REGISTERS, RIGHT_CONSTANT, LEFT_CONSTANT, KEYWORDS, CALL, END
+} Form;
+/* clang-format on */
 
 #define FIRST_OF_PAIR(first, second) OP_##first,
 
@@ -36,6 +41,14 @@ static Form form_of(const MwInstruction *ip)
         return mw_intrinsic_hidden[ip->c] ? OTHER : RIGHT_CONSTANT;
     case OP_K_OPERATE: case OP_K_ADD: case OP_K_SUBTRACT: case OP_K_MULTIPLY: case OP_K_DIVIDE:
         return mw_intrinsic_hidden[ip->c] ? OTHER : LEFT_CONSTANT;
+    case OP_GET_FIELD:
+        return FIELD;
+    case OP_RECORD:
+        return KEYWORDS;
+    case OP_CALL: case OP_CALL_GLOBAL:
+        return CALL;
+    case OP_CALL_ANY:
+        return ip->flags & MW_SPREAD ? OTHER : CALL;
     case OP_RETURN:
         return END;
     default:
@@ -53,33 +66,93 @@ static MwValue outside_value(const MwInstruction *ip, const MwClosure *closure)
     return ip->opcode == OP_GET_SHARED ? mw_as_cell(captured)->value : captured;
 }
 
+/* An array from outside would be taken for one that the function runs over. */
+static bool may_be_read(MwValue value)
+{
+    return mw_is_scalar(value) || mw_has_kind(value, MW_RECORD) || mw_is_callable(value);
+}
+
 static bool only_computes(const MwClosure *closure)
 {
     for (const MwInstruction *ip = closure->code->entry;; ip++) {
         Form form = form_of(ip);
-        if (form == OTHER || (form == READ && !mw_is_scalar(outside_value(ip, closure))))
+        if (form == OTHER || (form == READ && !may_be_read(outside_value(ip, closure))))
             return false;
         if (form == END)
             return true;
     }
 }
 
+static bool is_numeric(MwValue value)
+{
+    return mw_is_scalar(value) || mw_is_dense(value) || mw_is_formula(value) ||
+           mw_has_kind(value, MW_RANGE);
+}
+
+static MwValue read_field(const MwInstruction *ip, MwValue *R)
+{
+    MwValue holder = READ_B, field = MW_UNDEFINED;
+    if (mw_has_kind(holder, MW_RECORD))
+        field = mw_record_lookup(mw_record_as_is(holder), mw_as_string(ip->constant));
+    field = may_be_read(field) ? mw_retain(field) : MW_UNDEFINED;
+    mw_release(holder);
+    return field;
+}
+
+static MwValue gather_keywords(const MwInstruction *ip, MwValue *R, MwError *err)
+{
+    for (int k = 0; k < ip->c; k++)
+        if (!mw_is_scalar(R[ip->b + k]))
+            return MW_UNDEFINED;
+    return mw_value(mw_record_from_keys(mw_as_record(ip->constant)->keys, &R[ip->b], err));
+}
+
+static MwValue lift(MwValue f, const MwValue *args, size_t count, const MwRecord *keywords,
+                    bool may_defer, MwError *err);
+
+static MwValue call(const MwInstruction *ip, MwValue *R, MwError *err)
+{
+    bool is_any = ip->opcode == OP_CALL_ANY, has_keywords = is_any && (ip->flags & MW_KEYWORDS);
+    MwValue f = is_any ? R[ip->b] : ip->opcode == OP_CALL ? R[ip->d] : *ip->global;
+    MwValue result = lift(f, &R[ip->b + is_any], (size_t)ip->c - is_any - has_keywords,
+                          has_keywords ? mw_as_record(R[ip->b + ip->c - 1]) : NULL, false, err);
+    if (ip->opcode == OP_CALL && (ip->flags & MW_TAKE_D))
+        mw_register_clear(&R[ip->d]);
+    mw_registers_clear(&R[ip->b], ip->c);
+    return result;
+}
+
+static MwValue operate(const MwInstruction *ip, MwValue *R, bool may_defer, MwError *err)
+{
+    Form form = form_of(ip);
+    bool has_two = form == REGISTERS && mw_op_is_binary(ip->op);
+    if (!is_numeric(R[ip->b]) || (has_two && !is_numeric(R[ip->c])))
+        return MW_UNDEFINED;
+    if (form == RIGHT_CONSTANT)
+        return mw_arithmetic(ip->c, READ_B, ip->constant, true, may_defer, err);
+    if (form == LEFT_CONSTANT)
+        return mw_arithmetic(ip->c, ip->constant, READ_B, true, may_defer, err);
+    MwValue right = has_two ? READ_C : mw_number(0);
+    return mw_arithmetic(ip->op, READ_B, right, true, may_defer, err);
+}
+
+/* MW_UNDEFINED where the instruction turns out not to be plain arithmetic. */
 static MwValue perform(const MwInstruction *ip, const MwClosure *closure, MwValue *R,
                        bool may_defer, MwError *err)
 {
     switch (form_of(ip)) {
     case READ:
-        return outside_value(ip, closure);
-    case RIGHT_CONSTANT:
-        return mw_arithmetic(ip->c, READ_B, ip->constant, true, may_defer, err);
-    case LEFT_CONSTANT:
-        return mw_arithmetic(ip->c, ip->constant, READ_B, true, may_defer, err);
-    case REGISTERS: {
-        MwValue right = mw_op_is_binary(ip->op) ? READ_C : mw_number(0);
-        return mw_arithmetic(ip->op, READ_B, right, true, may_defer, err);
-    }
-    default:
+        return mw_retain(outside_value(ip, closure));
+    case COPY:
         return READ_B;
+    case FIELD:
+        return read_field(ip, R);
+    case KEYWORDS:
+        return gather_keywords(ip, R, err);
+    case CALL:
+        return call(ip, R, err);
+    default:
+        return operate(ip, R, may_defer, err);
     }
 }
 
@@ -91,12 +164,17 @@ static MwValue run(const MwClosure *closure, const MwValue *args, size_t count, 
     for (size_t k = 0; k < count; k++)
         R[k] = mw_retain(args[k]);
     const MwInstruction *ip = closure->code->entry;
-    bool ok = true;
-    for (; ok && form_of(ip) != END; ip++) {
+    MwValue result = MW_NIL;
+    for (; form_of(ip) != END; ip++) {
+        if (form_of(ip) == NOTHING)
+            continue;
         bool waits = (ip->flags & MW_DEFER) || (may_defer && form_of(ip + 1) == END);
-        ok = form_of(ip) == NOTHING || put(ip, R, perform(ip, closure, R, waits, err));
+        result = perform(ip, closure, R, waits, err);
+        if (mw_is(result, MW_UNDEFINED) || !put(ip, R, result))
+            break;
     }
-    MwValue result = ok ? mw_retain(R[ip->a]) : MW_FAILED;
+    if (form_of(ip) == END)
+        result = mw_retain(R[ip->a]);
     mw_registers_clear(R, closure->code->registers);
     return result;
 }
@@ -108,17 +186,33 @@ static bool are_alike(const MwValue *args, size_t count)
         if (!mw_is_scalar(args[k]) && !mw_is_dense(args[k]) && !mw_has_kind(args[k], MW_RANGE))
             return false;
     MwLayout shape;
-    return mw_layout_common(args, count, &shape) && shape.rows * shape.cols >= FEWEST_ENTRIES;
+    return mw_layout_common(args, count, &shape) && shape.rows * shape.cols >= MW_FEWEST_LIFTED;
 }
 
-static MwValue lift(MwValue f, const MwValue *args, size_t count, bool may_defer, MwError *err)
+static MwValue dispatch(MwValue f, const MwValue *args, size_t count, const MwRecord *keywords,
+                        bool may_defer, MwError *err)
 {
+    if (mw_has_kind(f, MW_NATIVE))
+        return mw_native_call_dotted(f, args, count, keywords, err);
+    const MwHandle *handle = mw_as_handle(f);
+    if (!keywords && mw_has_kind(f, MW_HANDLE) && handle->class->lifted)
+        return handle->class->lifted(handle->data, args, count, err);
     const MwClosure *closure = mw_as_closure(f);
-    if (!mw_has_kind(f, MW_CLOSURE) || closure->code->plain_arity != (int64_t)count ||
-        closure->code->registers > MOST_REGISTERS || !are_alike(args, count) ||
-        !only_computes(closure))
+    bool suits = !keywords && mw_has_kind(f, MW_CLOSURE) &&
+                 closure->code->plain_arity == (int64_t)count &&
+                 closure->code->registers <= MOST_REGISTERS && only_computes(closure);
+    return suits ? run(closure, args, count, may_defer, err) : MW_UNDEFINED;
+}
+
+static MwValue lift(MwValue f, const MwValue *args, size_t count, const MwRecord *keywords,
+                    bool may_defer, MwError *err)
+{
+    static size_t depth;
+    if (depth == DEEPEST || !are_alike(args, count))
         return MW_UNDEFINED;
-    MwValue result = run(closure, args, count, may_defer, err);
+    depth++;
+    MwValue result = dispatch(f, args, count, keywords, may_defer, err);
+    depth--;
     if (mw_failed(result))
         return err->kind == MW_ERROR_FAULT ? MW_UNDEFINED : result;
     /* The function may ignore the arrays, or give one of them back. */
@@ -130,12 +224,12 @@ static MwValue lift(MwValue f, const MwValue *args, size_t count, bool may_defer
 
 MwValue mw_call_lifted(MwValue f, const MwValue *args, size_t count, MwError *err)
 {
-    return lift(f, args, count, false, err);
+    return lift(f, args, count, NULL, false, err);
 }
 
 MwValue mw_sum_lifted(MwValue f, MwValue xs, MwError *err)
 {
-    MwValue terms = lift(f, &xs, 1, true, err);
+    MwValue terms = lift(f, &xs, 1, NULL, true, err);
     if (!mw_is_object(terms))
         return terms;
     MwLayout shape = mw_layout_of(terms);
