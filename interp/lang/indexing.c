@@ -5,6 +5,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/linalg/pick.h"
+#include "interp/lang/eager.h"
 #include "interp/lang/handle.h"
 #include "interp/lang/mask.h"
 #include "interp/lang/operations.h"
@@ -202,16 +203,25 @@ static MwValue select_listed(const MwArray *source, const MwArray *indices, MwEr
     return mw_value(out);
 }
 
+/* Whether it is worth copying as bits. */
+static bool is_large_block(const MwRegion *region)
+{
+    const MwSelection *rows = &region->rows;
+    return !rows->places && rows->step == 1 && rows->count >= 16 &&
+           rows->count * region->cols.count > MW_LARGEST_EAGER;
+}
+
 static MwValue index_array(MwValue target, const MwValue *indices, size_t count, MwError *err)
 {
     MwRegion region;
     MwValue result;
-    const MwArray *array = mw_as_array(target);
+    const MwArray *array = mw_array_as_is(target);
     if (count == 1 && is_mask_of(indices[0], target))
-        return mw_mask_select(indices[0], array, err);
+        return mw_mask_select(indices[0], mw_as_array(target), err);
     if (count == 1 && mw_is_dense(target) && mw_is_dense(indices[0]) &&
         !mw_as_object(indices[0])->boolean &&
-        !mw_is(result = select_listed(array, mw_as_array(indices[0]), err), MW_UNDEFINED))
+        !mw_is(result = select_listed(mw_as_array(target), mw_as_array(indices[0]), err),
+               MW_UNDEFINED))
         return result;
     if (!mw_region_read(&region, target, indices, count, err))
         result = MW_FAILED;
@@ -220,8 +230,11 @@ static MwValue index_array(MwValue target, const MwValue *indices, size_t count,
     else if (region.shape.kind == MW_NUMBER)
         result =
             mw_retain(mw_array_item(array, region.rows.first + region.cols.first * array->rows));
+    else if (mw_is_packed(target) && is_large_block(&region))
+        result = mw_mask_block(array, region.rows.first, &region.cols, region.shape, err);
     else
-        result = (mw_is_dense(target) ? select_dense : select_items)(array, &region, err);
+        result =
+            (mw_is_dense(target) ? select_dense : select_items)(mw_as_array(target), &region, err);
     mw_region_free(&region);
     return result;
 }

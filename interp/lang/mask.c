@@ -65,6 +65,35 @@ MwValue mw_mask_indices(MwValue mask, MwError *err)
     return mw_mask_select(mask, NULL, err);
 }
 
+/* Up to a word of bits, from any place. */
+static MwWord bits_from(const MwWord *words, size_t place, size_t count)
+{
+    size_t skipped = place % MW_WORD_BITS;
+    MwWord bits = words[place / MW_WORD_BITS] >> skipped;
+    if (skipped + count > MW_WORD_BITS)
+        bits |= words[place / MW_WORD_BITS + 1] << (MW_WORD_BITS - skipped);
+    return bits & ~(MwWord)0 >> (MW_WORD_BITS - count);
+}
+
+MwValue mw_mask_block(const MwArray *packed, size_t first, const MwSelection *cols, MwLayout shape,
+                      MwError *err)
+{
+    MwArray *out = mw_mask_new(shape, err);
+    if (!out)
+        return MW_FAILED;
+    MwWord *words = mw_array_words(out);
+    mw_bits.fill(words, false, out->count);
+    for (size_t j = 0, at = 0; j < cols->count; j++) {
+        size_t from = first + mw_selection_at(cols, j) * packed->rows;
+        for (size_t left = out->count / cols->count, n; left; left -= n, from += n, at += n) {
+            n = mw_size_min(left, MW_WORD_BITS - at % MW_WORD_BITS);
+            words[at / MW_WORD_BITS] |= bits_from(mw_array_words(packed), from, n)
+                                        << at % MW_WORD_BITS;
+        }
+    }
+    return mw_value(out);
+}
+
 MwValue mw_mask_fold_columns(MwOp op, const MwArray *matrix, MwError *err)
 {
     MwArray *out = mw_mask_new((MwLayout){matrix->rows, 1, MW_MATRIX}, err);
