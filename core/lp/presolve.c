@@ -8,7 +8,7 @@
 #include "core/linalg/vector.h"
 #include "core/lp/scaling.h"
 
-enum { PRUNING_PASSES = 50, MOST_ROUNDS = 8 };
+enum { MOST_ROUNDS = 8 };
 
 bool mw_layer_begin(MwPresolved *layer, MwSparse *a, MwError *err)
 {
@@ -91,9 +91,9 @@ static bool scale(MwPresolved *layer, MwError *err)
 
 /* --- The rounds --- */
 
-static bool prune(MwPresolved **last, const MwLp *from, size_t passes, MwError *err)
+static bool prune(MwPresolved **last, const MwLp *from, bool reduces, MwError *err)
 {
-    return add_layer(last, from, err) && mw_layer_prune(*last, passes, err);
+    return add_layer(last, from, err) && mw_layer_prune(*last, reduces, err);
 }
 
 /* A round costs a few passes over the matrix, so it must take out a fair share of the rows. */
@@ -109,7 +109,7 @@ static bool substitute(MwPresolved **last, MwError *err)
             mw_presolved_release(layer);
             break;
         }
-        if (!prune(last, layer->lp, PRUNING_PASSES, err))
+        if (!prune(last, layer->lp, true, err))
             return false;
     }
     return (*last)->scale || scale(*last, err);
@@ -118,8 +118,8 @@ static bool substitute(MwPresolved **last, MwError *err)
 MwPresolved *mw_presolve(const MwLp *lp, bool reduce, MwError *err)
 {
     MwPresolved *last = NULL;
-    bool ok = prune(&last, lp, reduce ? PRUNING_PASSES : 0, err) && scale(last, err) &&
-              (!reduce || substitute(&last, err));
+    bool ok =
+        prune(&last, lp, reduce, err) && scale(last, err) && (!reduce || substitute(&last, err));
     return MW_KEEP_IF(ok, last, mw_presolved_release);
 }
 

@@ -84,8 +84,8 @@ static inline double mw_cancel(double bound, double amount)
     return fabs(rest) <= 2e-14 * fabs(amount) ? 0 : rest;
 }
 
-/* Takes out the rows and columns whose fate is plain, or with no `passes` only copies. */
-bool mw_layer_prune(MwPresolved *layer, size_t passes, MwError *err);
+/* Takes out the rows and columns whose fate is plain, or unless it `reduces` only copies. */
+bool mw_layer_prune(MwPresolved *layer, bool reduces, MwError *err);
 
 /* Of rows of `from` that are multiples of each other, the first takes all the bounds, in these
  * arrays, and the others become free. On the way back, a dual goes to the row whose bound it is. */

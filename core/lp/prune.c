@@ -12,6 +12,13 @@
 
 typedef enum { CHANGED, SEEN, GONE } State;
 
+/* The rows, or the columns, with a ring of those that have changed since they were last seen. */
+typedef struct {
+    uint8_t *state;
+    uint32_t *ring;
+    size_t count, first, waiting;
+} Lines;
+
 /* An entry by which a row that went has set a bound of a column, and so may need a dual. Those of
  * one row are neighbours. */
 typedef struct {
@@ -24,7 +31,8 @@ typedef struct {
     MwPresolved *layer;
     const MwLp *lp;
     MwSparse *by_rows;
-    uint8_t *row_state, *column_state;
+    Lines rows, columns;
+    size_t work; /* The lines and entries that were looked at. */
 
     /* A column that is gone has the value `lower`, which the rows' bounds allow for. `lower` begins
      * the layer's notes, and the pins follow it. */
@@ -38,10 +46,27 @@ static Pin *pins_of(const MwPresolved *layer)
     return (Pin *)((double *)layer->notes + layer->from->cols);
 }
 
-static void wake(const MwSparse *lines, size_t k, uint8_t *state)
+static void enlist(Lines *lines, size_t k)
 {
-    for (size_t p = lines->start[k]; p < lines->start[k + 1]; p++)
-        state[lines->row[p]] &= GONE;
+    size_t end = lines->first + lines->waiting++;
+    lines->ring[end < lines->count ? end : end - lines->count] = (uint32_t)k;
+    lines->state[k] = CHANGED;
+}
+
+static size_t take_next(Lines *lines)
+{
+    size_t k = lines->ring[lines->first];
+    lines->first = lines->first + 1 < lines->count ? lines->first + 1 : 0;
+    lines->waiting--;
+    return k;
+}
+
+/* Enlists the lines that cross column k of `a`. */
+static void wake(const MwSparse *a, size_t k, Lines *crossing)
+{
+    for (size_t p = a->start[k]; p < a->start[k + 1]; p++)
+        if (crossing->state[a->row[p]] == SEEN)
+            enlist(crossing, a->row[p]);
 }
 
 /* --- Columns --- */
@@ -49,9 +74,9 @@ static void wake(const MwSparse *lines, size_t k, uint8_t *state)
 static void fix_column(Pruning *p, size_t j, double x)
 {
     const MwSparse *a = p->lp->a;
-    p->column_state[j] = GONE;
+    p->columns.state[j] = GONE;
     p->lower[j] = p->upper[j] = x;
-    wake(a, j, p->row_state);
+    wake(a, j, &p->rows);
     for (size_t k = a->start[j]; x != 0 && k < a->start[j + 1]; k++) {
         p->row_lower[a->row[k]] = mw_cancel(p->row_lower[a->row[k]], a->value[k] * x);
         p->row_upper[a->row[k]] = mw_cancel(p->row_upper[a->row[k]], a->value[k] * x);
@@ -63,7 +88,7 @@ static bool objects(const Pruning *p, size_t entry, double direction)
 {
     size_t i = p->lp->a->row[entry];
     bool rises = p->lp->a->value[entry] * direction > 0;
-    return p->row_state[i] != GONE && isfinite(rises ? p->row_upper[i] : p->row_lower[i]);
+    return p->rows.state[i] != GONE && isfinite(rises ? p->row_upper[i] : p->row_lower[i]);
 }
 
 /* Counts such entries, up to two, and gives the last. */
@@ -102,7 +127,8 @@ static void reduce_column(Pruning *p, size_t j)
         if (i != SIZE_MAX && p->row_lower[i] < p->row_upper[i]) {
             bool rises = p->lp->a->value[entry] * cost < 0;
             p->row_lower[i] = p->row_upper[i] = rises ? p->row_upper[i] : p->row_lower[i];
-            p->row_state[i] = CHANGED;
+            if (p->rows.state[i] == SEEN)
+                enlist(&p->rows, i);
         }
     }
 }
@@ -124,7 +150,7 @@ static Activity activity_of(const Pruning *p, size_t i)
         double a = t->value[k], low = a * p->lower[j], high = a * p->upper[j];
         double smaller = mw_lesser(fabs(low), fabs(high));
         activity.slop += smaller < INFINITY ? 1e-14 * smaller : 0;
-        if (p->column_state[j] == GONE)
+        if (p->columns.state[j] == GONE)
             continue;
         activity.least += mw_lesser(low, high);
         activity.most += mw_greater(low, high);
@@ -148,7 +174,7 @@ static void force_row(Pruning *p, size_t i, int side)
     const MwSparse *t = p->by_rows;
     for (size_t k = t->start[i]; k < t->start[i + 1]; k++) {
         size_t j = t->row[k];
-        if (p->column_state[j] == GONE)
+        if (p->columns.state[j] == GONE)
             continue;
         bool high = side * t->value[k] > 0;
         add_pin(p, i, k, high, !high);
@@ -202,28 +228,56 @@ static bool reduce_row(Pruning *p, size_t i)
     return true;
 }
 
-/* Looks at what has changed since the pass before, and returns whether there was any. */
-static bool make_pass(Pruning *p)
+/* Whether a line that has been taken from the ring is to be looked at now. */
+static bool is_due(Pruning *p, Lines *lines, size_t k, size_t length, size_t longest)
+{
+    if (lines->state[k] == GONE)
+        return false;
+    p->work += 1 + (length <= longest ? length : 0);
+    if (length > longest)
+        enlist(lines, k);
+    return length <= longest;
+}
+
+/* Looks at the lines that have changed and are not too long, and returns whether a row went. */
+static bool make_pass(Pruning *p, size_t longest)
 {
     bool any = false;
-    for (size_t j = 0; j < p->lp->cols && !mw_interrupted; j++) {
-        if (p->column_state[j] != CHANGED)
+    for (size_t left = p->columns.waiting; left && !mw_interrupted; left--) {
+        size_t j = take_next(&p->columns);
+        if (!is_due(p, &p->columns, j, mw_column_length(p->lp->a, j), longest))
             continue;
-        p->column_state[j] = SEEN;
+        p->columns.state[j] = SEEN;
         if (p->setter[2 * j] || p->setter[2 * j + 1])
-            wake(p->lp->a, j, p->row_state);
+            wake(p->lp->a, j, &p->rows);
         reduce_column(p, j);
     }
-    for (size_t i = 0; i < p->lp->rows && !mw_interrupted; i++) {
-        if (p->row_state[i] != CHANGED)
+    for (size_t left = p->rows.waiting; left && !mw_interrupted; left--) {
+        size_t i = take_next(&p->rows);
+        if (!is_due(p, &p->rows, i, mw_column_length(p->by_rows, i), longest))
             continue;
         bool goes = reduce_row(p, i);
-        p->row_state[i] = goes ? GONE : SEEN;
+        p->rows.state[i] = goes ? GONE : SEEN;
         if (goes)
-            wake(p->by_rows, i, p->column_state);
+            wake(p->by_rows, i, &p->columns);
         any |= goes;
     }
     return any;
+}
+
+/* One reduction may lead to the next all through a program, as along a schedule. Long lines then
+ * wait for such a chain to end, or each link would cost their whole length. */
+static void make_passes(Pruning *p)
+{
+    enum { USUAL_PASSES = 50, LONG = 64 };
+    size_t budget = USUAL_PASSES * (mw_sparse_count(p->lp->a) + p->lp->rows + p->lp->cols);
+    bool hurries = false;
+    for (size_t pass = 0; p->work <= 2 * budget && !mw_interrupted; pass++) {
+        bool any = make_pass(p, hurries ? LONG : SIZE_MAX);
+        if (!any && !hurries)
+            return;
+        hurries = any && pass >= USUAL_PASSES;
+    }
 }
 
 /* --- The layer --- */
@@ -262,7 +316,7 @@ static void copy_columns(Pruning *p, const uint32_t *place)
     const MwSparse *from = p->lp->a;
     MwLp *lp = p->layer->lp;
     for (size_t j = 0, q = 0, end = 0; j < from->cols && !mw_interrupted; j++) {
-        if (p->column_state[j] == GONE)
+        if (p->columns.state[j] == GONE)
             continue;
         for (size_t k = from->start[j]; k < from->start[j + 1]; k++) {
             lp->a->row[end] = place[from->row[k]];
@@ -283,9 +337,9 @@ static bool make_program(Pruning *p, MwError *err)
     uint32_t *place = p->setter, m = 0;
     size_t n = 0;
     for (size_t i = 0; i < p->lp->rows; i++)
-        place[i] = p->row_state[i] == GONE ? UINT32_MAX : m++;
+        place[i] = p->rows.state[i] == GONE ? UINT32_MAX : m++;
     for (size_t j = 0; j < p->lp->cols; j++)
-        n += p->column_state[j] != GONE;
+        n += p->columns.state[j] != GONE;
     if (!mw_layer_begin(p->layer, mw_sparse_new(m, n, mw_sparse_count(p->lp->a) + 1, err), err))
         return false;
     for (uint32_t i = 0; i < p->lp->rows; i++)
@@ -304,15 +358,18 @@ static bool begin(Pruning *p, MwError *err)
     size_t m = lp->rows, n = lp->cols;
     p->lower = p->layer->notes =
         mw_alloc_aligned(n * sizeof(double) + (m + n) * sizeof(Pin), 1, err);
-    if (!p->lower || !(p->upper = mw_alloc_aligned(3 * (n + m), sizeof(double), err)) ||
-        !mw_vector_clear(p->upper, 3 * (n + m), err))
+    if (!p->lower || !(p->upper = mw_alloc_aligned(7 * (n + m) / 2 + 1, sizeof(double), err)) ||
+        !mw_vector_clear(p->upper, 7 * (n + m) / 2 + 1, err))
         return false;
     p->pins = pins_of(p->layer);
     p->row_lower = p->upper + n;
     p->row_upper = p->row_lower + m;
     p->setter = (uint32_t *)(p->row_upper + m);
-    p->row_state = (uint8_t *)(p->setter + 2 * n + m);
-    p->column_state = p->row_state + m;
+    uint32_t *rings = p->setter + 2 * n + m;
+    p->rows = (Lines){(uint8_t *)(rings + m + n), rings, .count = m};
+    p->columns = (Lines){p->rows.state + m, rings + m, .count = n};
+    for (size_t k = 0; k < m + n; k++)
+        enlist(k < m ? &p->rows : &p->columns, k < m ? k : k - m);
     memcpy(p->lower, lp->lower, n * sizeof(double));
     memcpy(p->upper, lp->upper, n * sizeof(double));
     memcpy(p->row_lower, lp->row_lower, m * sizeof(double));
@@ -320,18 +377,18 @@ static bool begin(Pruning *p, MwError *err)
     return true;
 }
 
-bool mw_layer_prune(MwPresolved *layer, size_t passes, MwError *err)
+bool mw_layer_prune(MwPresolved *layer, bool reduces, MwError *err)
 {
     Pruning p = {.layer = layer, .lp = layer->from};
     layer->complete_x = complete_x;
     layer->complete_duals = complete_duals;
-    bool ok = begin(&p, err) && (!passes || (p.by_rows = mw_sparse_transpose(p.lp->a, err)));
-    if (ok && passes && !layer->above)
+    bool ok = begin(&p, err) && (!reduces || (p.by_rows = mw_sparse_transpose(p.lp->a, err)));
+    if (ok && reduces && !layer->above)
         ok = mw_twins_merge(layer, p.row_lower, p.row_upper, err);
-    for (size_t pass = 0; ok && pass < passes && make_pass(&p); pass++)
-        continue;
-    for (size_t j = 0; ok && passes && j < p.lp->cols && !mw_interrupted; j++)
-        if (p.column_state[j] != GONE && p.lower[j] == p.upper[j])
+    if (ok && reduces)
+        make_passes(&p);
+    for (size_t j = 0; ok && reduces && j < p.lp->cols && !mw_interrupted; j++)
+        if (p.columns.state[j] != GONE && p.lower[j] == p.upper[j])
             fix_column(&p, j, p.lower[j]);
     mw_sparse_release(p.by_rows);
     ok = ok && mw_interrupt_check(err) && make_program(&p, err);
