@@ -22,8 +22,8 @@ static bool check_table(const MwMultiflow *problem, MwError *err)
         return mw_fail(err, "there may be at most %zu demands", MW_GRAPH_MOST);
     for (size_t i = 0; i < table.rows; i++) {
         uint32_t node;
-        if (!mw_graph_node(problem->graph, cell(problem, i, 0), "its origin", &node, err) ||
-            !mw_graph_node(problem->graph, cell(problem, i, 1), "its destination", &node, err) ||
+        if (!mw_graph_node(problem->given, cell(problem, i, 0), "its origin", &node, err) ||
+            !mw_graph_node(problem->given, cell(problem, i, 1), "its destination", &node, err) ||
             !mw_graph_check_weight(cell(problem, i, 2), "amount", err))
             return mw_fail_prefix(err, "demand %zu: ", i + 1);
     }
@@ -35,18 +35,58 @@ static bool needs_route(const MwMultiflow *problem, size_t row)
     return cell(problem, row, 2) > 0 && cell(problem, row, 0) != cell(problem, row, 1);
 }
 
+uint32_t mw_multiflow_end(const MwMultiflow *problem, size_t row, bool start)
+{
+    return (uint32_t)cell(problem, row, start == problem->is_backward[row]) - 1;
+}
+
+static MwGraph *reverse(const MwGraph *graph, MwError *err)
+{
+    MwGraph *reversed = mw_graph_new(graph->nodes, true, err);
+    bool ok = reversed && mw_graph_reserve(reversed, graph->edges, err);
+    for (size_t e = 0; ok && e < graph->edges && !mw_interrupted; e++)
+        mw_graph_put(reversed, graph->to[e], graph->from[e], graph->weights[e]);
+    if (ok)
+        reversed->zones = graph->zones;
+    return mw_graph_finish(reversed, ok && mw_interrupt_check(err));
+}
+
+/* In an undirected graph each demand may start from its busier end. */
+static bool choose_directions(MwMultiflow *problem, MwError *err)
+{
+    enum { GAIN = 4 };
+    size_t rows = problem->table.rows, places[2] = {0};
+    uint32_t(*demands)[2] = mw_alloc(problem->given->nodes + 1, sizeof *demands, err);
+    if (!demands)
+        return false;
+    for (size_t i = 0; i < rows; i++)
+        for (size_t end = 0; end < 2 && needs_route(problem, i); end++)
+            places[end] += !demands[(size_t)cell(problem, i, end)][end]++;
+    bool reverses = problem->given->directed && 2 * places[1] < places[0];
+    for (size_t i = 0; i < rows; i++) {
+        const uint32_t *from = demands[(size_t)cell(problem, i, 0)];
+        const uint32_t *to = demands[(size_t)cell(problem, i, 1)];
+        problem->is_backward[i] = problem->given->directed
+                                      ? reverses
+                                      : (size_t)to[0] + to[1] >= GAIN * ((size_t)from[0] + from[1]);
+    }
+    mw_free(demands);
+    problem->graph = reverses ? reverse(problem->given, err) : mw_graph_share(problem->given);
+    return problem->graph != NULL;
+}
+
 /* A counting sort. `first` has room for its cursors, which stand at the users' node numbers. */
 static void group_by_origin(MwMultiflow *problem)
 {
     uint32_t *first = problem->first;
     for (size_t i = 0; i < problem->table.rows; i++)
-        first[(size_t)cell(problem, i, 0) + 1] += needs_route(problem, i);
+        first[mw_multiflow_end(problem, i, true) + 2] += needs_route(problem, i);
     for (size_t v = 0; v < problem->graph->nodes; v++)
         first[v + 2] += first[v + 1];
     for (uint32_t i = 0; i < problem->table.rows; i++)
         if (needs_route(problem, i)) {
-            uint32_t k = first[(size_t)cell(problem, i, 0)]++;
-            problem->to[k] = (uint32_t)cell(problem, i, 1) - 1;
+            uint32_t k = first[mw_multiflow_end(problem, i, true) + 1]++;
+            problem->to[k] = mw_multiflow_end(problem, i, false);
             problem->row[k] = i;
         }
 }
@@ -60,18 +100,44 @@ static void strand(MwMultiflow *problem, size_t row)
                  problem->total ? "it is not served" : "only 0 times the demands fits");
 }
 
-/* Keeps the demands that have a route, and the origins that still have demands. */
-static bool keep_routable(MwMultiflow *problem, MwTree *tree, double *lengths, MwError *err)
+/* Finds which nodes can reach one hub, and which it can reach. Most demands have a route through
+ * it, and then need no tree of their own to show that. */
+static bool survey_hub(const MwMultiflow *problem, const double *lengths, uint8_t *links,
+                       MwError *err)
 {
+    uint32_t hub =
+        mw_size_max(mw_multiflow_end(problem, problem->row[0], true), problem->graph->zones);
+    bool ok = true;
+    for (MwDirection way = MW_OUTWARD; ok && hub < problem->graph->nodes && way <= MW_INWARD;
+         way++) {
+        MwTree *tree = mw_tree_new(problem->graph, way, err);
+        ok = tree && mw_tree_grow(tree, hub, lengths, NULL, 0, err);
+        for (size_t v = 0; ok && v < tree->nodes; v++)
+            links[v] |= isfinite(tree->dist[v]) << way;
+        mw_tree_free(tree);
+    }
+    return ok;
+}
+
+/* Keeps the demands that have a route, and the origins that still have demands. */
+static bool keep_routable(MwMultiflow *problem, MwTree *tree, double *lengths, uint8_t *links,
+                          MwError *err)
+{
+    enum { MANY_DEMANDS = 16 };
     const MwGraph *graph = problem->graph;
     for (size_t e = 0; e < graph->edges && !mw_interrupted; e++)
         lengths[e] = graph->weights[e] > 0 ? 0 : INFINITY;
+    if (problem->first[graph->nodes] >= MANY_DEMANDS && !survey_hub(problem, lengths, links, err))
+        return false;
     for (uint32_t v = 0, k = 0; v < graph->nodes; v++) {
         uint32_t end = problem->first[v + 1], before = (uint32_t)problem->count;
-        if (k < end && !mw_tree_grow(tree, v, lengths, problem->to + k, end - k, err))
+        bool by_hub = links[v] >> MW_INWARD & 1;
+        for (uint32_t other = k; other < end; other++)
+            by_hub &= links[problem->to[other]] >> MW_OUTWARD & 1;
+        if (k < end && !by_hub && !mw_tree_grow(tree, v, lengths, problem->to + k, end - k, err))
             return false;
         for (; k < end; k++) {
-            if (isinf(tree->dist[problem->to[k]])) {
+            if (!by_hub && isinf(tree->dist[problem->to[k]])) {
                 strand(problem, problem->row[k]);
                 continue;
             }
@@ -91,8 +157,10 @@ static bool keep_routable(MwMultiflow *problem, MwTree *tree, double *lengths, M
 
 static bool arrange(MwMultiflow *problem, MwError *err)
 {
-    size_t rows = problem->table.rows, n = problem->graph->nodes;
-    if (!(problem->origins = mw_alloc(mw_size_min(rows, n), sizeof(uint32_t), err)) ||
+    size_t rows = problem->table.rows, n = problem->given->nodes;
+    if (!(problem->is_backward = mw_alloc(rows, sizeof(bool), err)) ||
+        !choose_directions(problem, err) ||
+        !(problem->origins = mw_alloc(mw_size_min(rows, n), sizeof(uint32_t), err)) ||
         !(problem->first = mw_alloc(n + 2, sizeof(uint32_t), err)) ||
         !(problem->to = mw_alloc(rows, sizeof(uint32_t), err)) ||
         !(problem->row = mw_alloc(rows, sizeof(uint32_t), err)) ||
@@ -101,7 +169,9 @@ static bool arrange(MwMultiflow *problem, MwError *err)
     group_by_origin(problem);
     MwTree *tree = mw_tree_new(problem->graph, MW_OUTWARD, err);
     double *lengths = tree ? mw_alloc(problem->graph->edges, sizeof *lengths, err) : NULL;
-    bool ok = lengths && keep_routable(problem, tree, lengths, err);
+    uint8_t *links = lengths ? mw_alloc(n, 1, err) : NULL;
+    bool ok = links && keep_routable(problem, tree, lengths, links, err);
+    mw_free(links);
     mw_free(lengths);
     mw_tree_free(tree);
     return ok;
@@ -112,7 +182,7 @@ MwMultiflow *mw_multiflow_new(MwGraph *graph, MwMatrix table, bool total, MwErro
     MwMultiflow *problem = mw_alloc(1, sizeof *problem, err);
     if (!problem)
         return NULL;
-    problem->graph = mw_graph_share(graph);
+    problem->given = mw_graph_share(graph);
     problem->table = mw_matrix_share(table);
     problem->table.rows = table.cols ? table.rows : 0;
     problem->total = total;
@@ -126,7 +196,9 @@ void mw_multiflow_free(MwMultiflow *problem)
 {
     if (!problem)
         return;
+    mw_graph_release(problem->given);
     mw_graph_release(problem->graph);
+    mw_free(problem->is_backward);
     mw_matrix_release(&problem->table);
     mw_free(problem->origins);
     mw_free(problem->first);

@@ -12,8 +12,13 @@
 #include "core/run/method.h"
 
 typedef struct {
-    MwGraph *graph;
+    MwGraph *given;
     MwMatrix table; /* The user's rows [from to amount]. */
+
+    /* One tree serves all the demands of an origin. So those for a few destinations are routed
+     * backward, and their destinations count as origins here. A directed graph is then reversed. */
+    bool *is_backward; /* By row. */
+    MwGraph *graph;
     bool total;
 
     /* The demands that need a route and have one, grouped by origin: origin o has those from
@@ -32,6 +37,9 @@ MwMultiflow *mw_multiflow_new(MwGraph *graph, MwMatrix table, bool total, MwErro
 
 /* Accepts NULL. */
 void mw_multiflow_free(MwMultiflow *problem);
+
+/* Where a row's route starts, or else ends, in `graph`. */
+uint32_t mw_multiflow_end(const MwMultiflow *problem, size_t row, bool start);
 
 /* Grows the tree of one origin as far as its demands. An edge of no capacity has infinite length.
  */

@@ -233,7 +233,7 @@ static void add_frame(const void *problem, const void *answer, MwFrame *frame)
 {
     const MwRouting *routing = answer;
     size_t m = ((const MwMultiflow *)problem)->graph->edges;
-    mw_frame_table(frame, mw_graph_frame_table(((const MwMultiflow *)problem)->graph));
+    mw_frame_table(frame, mw_graph_frame_table(((const MwMultiflow *)problem)->given));
     mw_frame_vector(frame, "loads", routing->load, m, NULL);
     mw_frame_vector(frame, "lengths", routing->lengths, m, NULL);
 }

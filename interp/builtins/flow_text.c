@@ -125,7 +125,7 @@ void mw_multiflow_summarise(const MwRun *run, MwText *out)
     const MwRouting *routing = run->answer;
     const MwMultiflow *problem = routing->problem;
     size_t rows = problem->table.rows;
-    summarise_flow(out, run, problem->graph, routing->load);
+    summarise_flow(out, run, problem->given, routing->load);
     mw_summary_label(out, "goal");
     mw_text_printf(out, "%s, for %zu demand%s", problem->total ? "total" : "concurrent", rows,
                    mw_plural(rows));
@@ -133,13 +133,13 @@ void mw_multiflow_summarise(const MwRun *run, MwText *out)
         mw_text_printf(out, ", %zu with no route", problem->stranded);
     mw_summary_label(out, "lengths");
     mw_text_put(out, "on ");
-    put_edges(out, run, problem->graph, volume_of);
+    put_edges(out, run, problem->given, volume_of);
 }
 
 static void explain_lengths(MwText *out, const MwRun *run)
 {
     const MwRouting *routing = run->answer;
-    const MwGraph *graph = routing->problem->graph;
+    const MwGraph *graph = routing->problem->given;
     double volume = mw_vector_dot(graph->weights, routing->lengths, graph->edges);
     double upper = run->certificate.upper;
     mw_text_put(out, "The lengths fall on ");
@@ -171,7 +171,7 @@ void mw_multiflow_explain(const MwRun *run, MwText *out)
                            problem->total ? "nothing is routed" : "any multiple of them fits");
         return;
     }
-    explain_flow(out, run, problem->graph, routing->load);
+    explain_flow(out, run, problem->given, routing->load);
     mw_text_printf(out,
                    problem->total ? "  It routes lower = %s, and no demand beyond its amount.\n"
                                   : "  It routes at least lower = %s times each demand.\n",

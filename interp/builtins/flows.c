@@ -219,6 +219,7 @@ static const char *multiflow_choice(const char *keyword, size_t i)
 
 typedef struct {
     MwDecomposition parts;
+    const MwGraph *given;
     MwArray *list;
 } Collector;
 
@@ -228,6 +229,22 @@ static bool collect(void *context, const uint32_t *ways, size_t count, double am
     MwValue path =
         mw_route_record(c->parts.graph, c->parts.root, ways, count, "amount", amount, err);
     return mw_array_push(c->list, path, err);
+}
+
+/* A route that was found from its destination. */
+static bool collect_backward(void *context, const uint32_t *ways, size_t count, double amount,
+                             MwError *err)
+{
+    Collector *c = context;
+    uint32_t *turned = mw_alloc(count, sizeof *turned, err);
+    for (size_t i = 0; turned && i < count; i++)
+        turned[i] = ways[count - 1 - i] ^ !c->given->directed;
+    bool ok = turned && mw_array_push(c->list,
+                                      mw_route_record(c->given, mw_way_tail(c->given, turned[0]),
+                                                      turned, count, "amount", amount, err),
+                                      err);
+    mw_free(turned);
+    return ok;
 }
 
 static bool collect_maxflow(Collector *c, const MwRun *run, MwValue row, MwError *err)
@@ -252,16 +269,18 @@ static bool collect_demand(Collector *c, const MwRouting *routing, MwValue row, 
         return mw_fail(err, "there is no demand %s among the %zu", MW_DIGITS(row.number),
                        problem->table.rows);
     size_t i = mw_as_count(row) - 1, o = 0;
-    while (o < problem->origin_count && problem->origins[o] + 1 != problem->table.data[i])
+    while (o < problem->origin_count && problem->origins[o] != mw_multiflow_end(problem, i, true))
         o++;
     if (o == problem->origin_count)
         return true;
     if (!mw_decomposition_init(&c->parts, problem->graph, problem->origins[o], err))
         return false;
+    MwPathVisitor *visit = problem->is_backward[i] ? collect_backward : collect;
+    c->given = problem->given;
     routing->add_flow(routing->state, o, c->parts.flow, routing->changed);
     for (size_t k = problem->first[o]; k < problem->first[o + 1] && problem->row[k] <= i; k++)
         if (!mw_decomposition_take(&c->parts, problem->to[k], routing->served[k],
-                                   problem->row[k] == i ? collect : NULL, c, err))
+                                   problem->row[k] == i ? visit : NULL, c, err))
             return false;
     return true;
 }

@@ -75,7 +75,7 @@ bool mw_figure_maxflow(MwFigure *figure, MwValue result, MwError *err)
 bool mw_figure_multiflow(MwFigure *figure, MwValue result, MwError *err)
 {
     const MwMultiflow *problem = mw_result_run(result)->problem;
-    return draw_on_graph(figure, problem->graph, result, "flow", MW_NIL, err);
+    return draw_on_graph(figure, problem->given, result, "flow", MW_NIL, err);
 }
 
 bool mw_figure_inpainting(MwFigure *figure, MwValue result, MwError *err)
