@@ -1,6 +1,7 @@
 /* The Dirichlet penalty: flexible conjugate gradients on the Laplacian of the free nodes. They are
  * preconditioned by its diagonal and, once that proves slow, by multigrid. Weights many orders of
- * magnitude apart can defeat that too, and then one step is a direct solve. */
+ * magnitude apart can defeat that too, and then one step is a direct solve, once the steps have
+ * cost about as much. */
 #include <math.h>
 #include <string.h>
 
@@ -12,10 +13,11 @@
 #include "core/graph/matrices.h"
 #include "core/linalg/solve.h"
 #include "core/linalg/vector.h"
+#include "core/lp/supernodes.h"
 #include "core/prox/prox_kernels.h"
 
 /* The residual is made anew this often, since its updates drift. */
-enum { RENEWAL = 32, DIRECT_STEP = 4 * RENEWAL };
+enum { RENEWAL = 32, FIRST_DIRECT = 4 * RENEWAL, LAST_DIRECT = 48 * RENEWAL };
 
 typedef struct {
     double energy, gain; /* Twice the penalty, and its fall in the last step. */
@@ -26,8 +28,9 @@ typedef struct {
     const MwInpaint *problem;
     MwMultigrid *grid; /* Made once it is slow, and again in a clone. */
     bool is_slow;
-    double tested;   /* The gain at the last test. */
-    double gains[4]; /* Of the last steps. */
+    double direct_cost; /* In steps; 0 until it is known, and infinite once it has been paid. */
+    double tested;      /* The gain at the last test. */
+    double gains[4];    /* Of the last steps. */
     size_t steps;
     Column *columns;
     double *x; /* One block with the next six. */
@@ -204,6 +207,33 @@ static bool step_directly(State *state, MwError *err)
     return ok || err->kind == MW_ERROR_FAULT;
 }
 
+static bool estimate_direct_cost(State *state, MwError *err)
+{
+    const MwInpaint *problem = state->problem;
+    MwSupernodes plan = {0};
+    MwSparse *a = scaled_laplacian(state, err);
+    bool ok = a && mw_supernodes_order(&plan, a, err);
+    double step = 25 * (double)((problem->graph->edges + 1) * problem->start.cols);
+    state->direct_cost = ok ? 1 + (10 * plan.entries + 0.03 * plan.multiplications) / step : 0;
+    mw_supernodes_free(&plan);
+    mw_sparse_release(a);
+    return ok;
+}
+
+static bool step_directly_if_due(State *state, MwError *err)
+{
+    if (state->steps < FIRST_DIRECT || state->steps % RENEWAL || isinf(state->direct_cost))
+        return true;
+    if (state->direct_cost == 0 && !estimate_direct_cost(state, err))
+        return false;
+    if (state->steps < LAST_DIRECT && state->direct_cost > 2 * (double)state->steps)
+        return true;
+    if (!step_directly(state, err))
+        return false;
+    state->direct_cost = INFINITY;
+    return true;
+}
+
 /* Multigrid costs as much as about a hundred plain steps. */
 static bool advance(void *data, MwBatch *batch, MwError *err)
 {
@@ -213,7 +243,7 @@ static bool advance(void *data, MwBatch *batch, MwError *err)
     if (state->is_slow && !state->grid &&
         !(state->grid = mw_multigrid_new(problem->graph, problem->fixed, err)))
         return false;
-    if (state->steps == DIRECT_STEP && !step_directly(state, err))
+    if (!step_directly_if_due(state, err))
         return false;
     for (size_t j = 0; j < state->problem->start.cols; j++) {
         if (!step_column(state, j, err))

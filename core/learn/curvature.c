@@ -1,12 +1,12 @@
 #include "core/learn/curvature.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/learn/factor.h"
 #include "core/linalg/vector.h"
 
-enum { WIDEST = 1200, BATCH = 64, STRIP = 32 };
+enum { WIDEST = 1200, BATCH = 64 };
 
 bool mw_curvature_is_small(const MwExamples *x)
 {
@@ -17,10 +17,9 @@ bool mw_curvature_is_small(const MwExamples *x)
 /* The quasi-Newton method keeps a factor for each class, and Newton's method only for a step. */
 bool mw_curvature_may_factor(const MwTraining *t)
 {
-    enum { WIDEST_DENSE = 4200 };
     size_t kept = t->spec.method == MW_LOGISTIC && t->class_count > 2 ? t->class_count : 1;
     return mw_curvature_is_small(&t->x) ||
-           (!t->x.sparse && t->x.cols <= WIDEST_DENSE && kept * t->x.cols <= 2 * t->x.rows);
+           (!t->x.sparse && t->x.cols <= MW_LARGEST_FACTOR && kept * t->x.cols <= 2 * t->x.rows);
 }
 
 /* The unit is an entry of a sweep, and a dense product in the cache takes a tenth of that. */
@@ -143,52 +142,12 @@ static void add_sparse_square(const MwExamples *x, size_t i, double weight, doub
     mw_examples.add(x, i, weight * x->constant, square + x->cols * stride);
 }
 
-/* Makes `count` columns of the factor from the corner `a`, which has n rows, and leaves them as the
- * rows of the panel too. A pivot that rounding has eaten is raised to its floor, which only
- * shortens the step in its direction. */
-static void factorise_columns(double *a, size_t n, size_t stride, size_t count,
-                              const double *floors, double *panel)
-{
-    for (size_t i = 0; i < n; i++)
-        for (size_t c = 0; c < mw_size_min(count, i + 1); c++)
-            panel[c * stride + i] = a[i * stride + c];
-    for (size_t c = 0; c < count; c++) {
-        double *column = panel + c * stride + c;
-        for (const double *earlier = panel + c; earlier < column; earlier += stride)
-            mw_vector_axpy(column, -*earlier, earlier, n - c);
-        double pivot = sqrt(fmax(*column, floors[c]));
-        mw_vector_scale(column, 1 / pivot, column, n - c);
-        *column = pivot;
-    }
-    for (size_t i = 0; i < n; i++)
-        for (size_t c = 0; c < mw_size_min(count, i + 1); c++)
-            a[i * stride + c] = panel[c * stride + i];
-}
-
-/* Fits run on any thread, and small ones should not wait for LAPACK to load. */
-static bool factorise(double *a, size_t n, double *panel, MwError *err)
-{
-    size_t stride = mw_padded(n);
-    double *floors = panel + mw_size_min(BATCH, n) * stride;
-    for (size_t j = 0; j < n; j++)
-        floors[j] = 64 * DBL_EPSILON * a[j * stride + j];
-    for (size_t k = 0; k < n && !mw_interrupted; k += STRIP) {
-        size_t count = mw_size_min(STRIP, n - k);
-        double *corner = a + k * stride + k;
-        factorise_columns(corner, n - k, stride, count, floors + k, panel);
-        if (k + count < n)
-            mw_examples.gram(panel + count, count, n - k - count, stride, -1,
-                             corner + count * stride + count);
-    }
-    return mw_interrupt_check(err);
-}
-
 bool mw_preconditioner_factor(MwPreconditioner *p, const MwCurvature *c, size_t sample,
                               MwError *err)
 {
     const MwExamples *x = c->x;
     size_t width = x->cols + 1, stride = mw_padded(width);
-    size_t panel_size = (mw_size_min(BATCH, mw_size_max(width, c->count)) + 1) * stride;
+    size_t panel_size = x->sparse ? 0 : mw_size_min(BATCH, c->count) * stride;
     double *panel = make_room(p, true, stride * stride, err)
                         ? mw_alloc_aligned(panel_size, sizeof *panel, err)
                         : NULL;
@@ -203,25 +162,13 @@ bool mw_preconditioner_factor(MwPreconditioner *p, const MwCurvature *c, size_t 
             mw_examples.gram(panel, s.count, width, stride, 1, p->numbers);
         }
     }
+    mw_free(panel);
     /* Beside a huge diagonal the identity is lost in rounding, and would leave H singular. */
     for (size_t j = 0; j < width; j++) {
         double *entry = p->numbers + j * stride + j;
         *entry += 1e-13 * *entry + (j < x->cols ? 1 : c->ridge);
     }
-    bool ok = factorise(p->numbers, width, panel, err);
-    mw_free(panel);
-    return ok;
-}
-
-static void solve_factored(const double *factor, size_t n, const double *r, double *z)
-{
-    size_t stride = mw_padded(n);
-    for (size_t i = 0; i < n; i++)
-        z[i] = (r[i] - mw_vector_dot(factor + i * stride, z, i)) / factor[i * stride + i];
-    for (size_t i = n; i--;) {
-        z[i] /= factor[i * stride + i];
-        mw_vector_axpy(z, -z[i], factor + i * stride, i);
-    }
+    return mw_factor_make(p->numbers, width, err);
 }
 
 /* --- The diagonal --- */
@@ -284,7 +231,7 @@ static void solve_diagonal(const Moments *moments, size_t cols, const double *r,
 void mw_precondition(const MwPreconditioner *p, size_t width, const double *r, double *z)
 {
     if (p->factored)
-        solve_factored(p->numbers, width, r, z);
+        mw_factor_solve(p->numbers, width, r, z);
     else
         solve_diagonal((const Moments *)p->numbers, width - 1, r, z);
 }

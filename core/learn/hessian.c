@@ -2,11 +2,11 @@
  *
  * With few features H is factored, from all the examples where that is cheap and otherwise from a
  * sample, which then preconditions conjugate gradients. With many, its diagonal does, until a solve
- * has cost as much as the factor would. */
+ * has cost as much as a factor would, by the features or by the examples. */
 #include <string.h>
 
 #include "core/base/interrupt.h"
-#include "core/learn/curvature.h"
+#include "core/learn/woodbury.h"
 #include "core/linalg/conjugate_gradients.h"
 #include "core/linalg/vector.h"
 
@@ -16,6 +16,7 @@ typedef struct {
     const MwFit *fit;
     MwCurvature curvature;
     MwPreconditioner preconditioner;
+    MwWoodbury woodbury; /* In its place, if it has a factor. */
     size_t products;
 } System;
 
@@ -59,6 +60,14 @@ static double care_of(const MwFit *fit)
     return ldexp(1, -(int)mw_size_min(mw_size_max(fit->slow_steps, GRACE) - GRACE, 20));
 }
 
+static void precondition(const System *s, const double *r, double *z)
+{
+    if (s->woodbury.factor)
+        mw_woodbury_solve(&s->woodbury, r, z);
+    else
+        mw_precondition(&s->preconditioner, mw_fit_width(s->fit), r, z);
+}
+
 /* Solves H·d = g. One vector holds in turn the product and the preconditioned residual. */
 static bool iterate(System *s, const double *g, double enough, double *d, MwError *err)
 {
@@ -69,15 +78,15 @@ static bool iterate(System *s, const double *g, double enough, double *d, MwErro
     double *q = r + n, care = care_of(s->fit);
     MwGradients cg = {n, d, memcpy(r, g, n * sizeof *r), .d = q + n};
     mw_gradients_start(&cg);
-    mw_precondition(&s->preconditioner, n, r, q);
+    precondition(s, r, q);
     double size = mw_gradients_turn(&cg, q);
-    double goal = (s->preconditioner.factored ? 0.01 : 0.1) * size * care;
+    double goal = (s->preconditioner.factored || s->woodbury.factor ? 0.01 : 0.1) * size * care;
     double plain_goal = mw_vector_dot(g, g, n) * care / 4;
     bool ok = true;
     for (; s->products < MOST_ITERATIONS && size > 0; s->products++) {
         if (!(ok = multiply(&s->curvature, cg.d, q, err)) || !mw_gradients_move(&cg, q))
             break;
-        mw_precondition(&s->preconditioner, n, r, q);
+        precondition(s, r, q);
         size = mw_gradients_turn(&cg, q);
         /* The gap feels the plain residual, which the preconditioned one hides in large columns. */
         if (size <= fmax(goal, enough) &&
@@ -88,26 +97,42 @@ static bool iterate(System *s, const double *g, double enough, double *d, MwErro
     return ok;
 }
 
+/* Of a factor by the features. */
+static double cost_of_factor(const System *s)
+{
+    const MwCurvature *c = &s->curvature;
+    return mw_curvature_may_factor(s->fit->training) ? mw_factor_cost(c->x, sample_size(c))
+                                                     : INFINITY;
+}
+
 /* Most eigenvalues of a wide H are exactly 1, and the plain diagonal would scatter them, so it is
  * taken at a fraction of its strength. */
-bool mw_hessian_solve(MwFit *fit, double enough, double *direction, MwError *err)
+static bool prepare(System *s, MwError *err)
 {
     const double strength = 0.1;
+    const MwCurvature *c = &s->curvature;
+    double by_features = cost_of_factor(s), by_examples = mw_woodbury_cost(c);
+    if (!s->fit->factors || isinf(fmin(by_features, by_examples)))
+        return mw_preconditioner_diagonal(&s->preconditioner, c, strength, err);
+    if (by_examples + 4 * (double)c->count / (double)c->x->rows < by_features - 1)
+        return mw_woodbury_make(&s->woodbury, c, err);
+    return mw_preconditioner_factor(&s->preconditioner, c, sample_size(c), err);
+}
+
+bool mw_hessian_solve(MwFit *fit, double enough, double *direction, MwError *err)
+{
     System s = {.fit = fit};
     const MwCurvature *c = &s.curvature;
-    bool ok = mw_curvature_find(&s.curvature, fit, err), small = fit->factors;
-    size_t width = mw_fit_width(fit), size = small ? sample_size(c) : c->count;
-    ok = ok && (small ? mw_preconditioner_factor(&s.preconditioner, c, size, err)
-                      : mw_preconditioner_diagonal(&s.preconditioner, c, strength, err));
-    if (ok && small && size == c->count)
-        mw_precondition(&s.preconditioner, width, fit->gradient, direction);
+    bool ok = mw_curvature_find(&s.curvature, fit, err) && prepare(&s, err);
+    if (ok && s.preconditioner.factored && sample_size(c) == c->count)
+        precondition(&s, fit->gradient, direction);
     else
         ok = ok && iterate(&s, fit->gradient, enough, direction, err);
     double sweeps = (double)(s.products * c->count) / (double)c->x->rows;
-    fit->factors |= ok && mw_curvature_may_factor(fit->training) &&
-                    sweeps > 0.7 * mw_factor_cost(c->x, c->count);
-    mw_vector_scale(direction, -1, direction, width);
+    fit->factors |= ok && sweeps > 0.7 * fmin(cost_of_factor(&s), mw_woodbury_cost(c));
+    mw_vector_scale(direction, -1, direction, mw_fit_width(fit));
     mw_curvature_free(&s.curvature);
+    mw_woodbury_free(&s.woodbury);
     mw_free(s.preconditioner.numbers);
     return ok;
 }

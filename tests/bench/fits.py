@@ -31,6 +31,7 @@ FAMILIES = {
     "rectified 3000×1500": Family(
         "max.(randn(3000, 40) * randn(40, 1500) / 6 + randn(3000, 1500) / 5, 0)",
         solvers="lbfgs newton-cg primal"),
+    "smooth 500×2000": Family("cumsum(randn(500, 2000), dims=2) / 10", solvers=WIDE),
     "wide 500×10⁴": Family("randn(500, 10^4)", solvers=WIDE),
     "badly scaled 5·10⁴×50": Family("(randn(50_000, 50) .+ 3) .* 10 .^ (6rand(1, 50) .- 3)",
                                     solvers="newton-cholesky primal"),
