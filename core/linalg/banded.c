@@ -3,6 +3,7 @@
 #include "core/linalg/banded.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/clamp.h"
 #include "core/base/memory.h"
@@ -83,19 +84,22 @@ bool mw_banded_factorise(MwBanded *band, double *values, double *ratio, MwError 
     if (!is_triangle(band) && !spread(band, err))
         return false;
     double least = INFINITY, most = 0;
+    bool has_swaps = false;
     for (size_t j = 0; j < band->a.cols && least > 0; j++) {
         double size = fabs(band->factors ? eliminate(band, j) : mw_sparse_at(&band->a, j, j));
         least = mw_lesser(size, least);
         most = mw_greater(size, most);
+        has_swaps |= band->swaps && band->swaps[j];
     }
     *ratio = least > 0 ? least / most : 0;
-    return true;
+    return !has_swaps || (band->correction = mw_alloc(band->a.cols, sizeof(double), err));
 }
 
 void mw_banded_free(MwBanded *band)
 {
     mw_free(band->factors);
     mw_free(band->swaps);
+    mw_free(band->correction);
 }
 
 static void substitute(const MwBanded *band, double *x)
@@ -129,5 +133,23 @@ void mw_banded_solve(const MwBanded *band, double *x)
         x[j] /= column[0];
         for (size_t i = 1; i <= mw_size_min(reach_above(band), j); i++)
             x[j - i] -= x[j] * *(column - i);
+    }
+}
+
+void mw_banded_refine(const MwBanded *band, const double *b, double *x)
+{
+    size_t n = band->a.cols;
+    double *correction = band->correction;
+    bool is_settled = !correction;
+    for (int step = 0; step < 3 && !is_settled; step++) {
+        memcpy(correction, b, n * sizeof *b);
+        for (size_t j = 0; j < n; j++)
+            mw_line_scatter(correction, -x[j], NULL, mw_sparse_line(&band->a, j));
+        mw_banded_solve(band, correction);
+        is_settled = true;
+        for (size_t j = 0; j < n; j++) {
+            is_settled &= fabs(correction[j]) <= 1e-6 * fabs(x[j]);
+            x[j] += isfinite(correction[j]) ? correction[j] : 0;
+        }
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     size_t below, above; /* The farthest that an entry lies from the diagonal. */
     double *factors;     /* LU by columns, or NULL for a triangle. */
     uint8_t *swaps;      /* Row j was exchanged with the one so far below it. */
+    double *correction;  /* Room for refinement, once any row is exchanged. */
 } MwBanded;
 
 /* Reads the pattern of A, and tells whether it is of such a kind. */
@@ -21,5 +22,9 @@ void mw_banded_free(MwBanded *band);
 
 /* x ← A⁻¹x */
 void mw_banded_solve(const MwBanded *band, double *x);
+
+/* Improves the solution x of A x = b, where exchanges of rows may have cost its small entries their
+ * accuracy. */
+void mw_banded_refine(const MwBanded *band, const double *b, double *x);
 
 #endif

@@ -13,7 +13,7 @@ bool mw_sparse_solve(MwSparse *a, MwMatrix b, MwMatrix *x, MwError *err);
 
 /* The factors of a square sparse matrix that is not empty, for x ← A⁻¹x. Freeing accepts NULL. */
 typedef struct MwSparseFactors MwSparseFactors;
-MwSparseFactors *mw_sparse_factors_new(MwSparse *a, MwError *err);
+MwSparseFactors *mw_sparse_factors_new(MwSparse *a, bool needs_cholesky, MwError *err);
 bool mw_sparse_factors_solve(MwSparseFactors *factors, double *x, MwError *err);
 void mw_sparse_factors_free(MwSparseFactors *factors);
 

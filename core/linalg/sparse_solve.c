@@ -63,7 +63,7 @@ typedef struct MwSparseFactors {
     SuiteSparse_long *row;
     double *value, *row_scale, *col_scale;
 
-    bool is_banded;
+    bool needs_cholesky, is_banded;
     MwBanded band;
     cholmod_common common;
     cholmod_factor *cholesky;
@@ -112,8 +112,11 @@ static bool apply_inverse(Job *job, double *b, double *x, size_t sides)
     size_t m = job->a->rows, n = job->a->cols;
     if (job->is_banded) {
         memcpy(x, b, n * sides * sizeof *x);
-        for (size_t j = 0; j < sides; j++)
+        for (size_t j = 0; j < sides; j++) {
             mw_banded_solve(&job->band, x + j * n);
+            if (!job->is_kept)
+                mw_banded_refine(&job->band, b + j * n, x + j * n);
+        }
         return true;
     }
     double control[UMFPACK_CONTROL];
@@ -147,21 +150,21 @@ static Outcome check_condition(Job *job, double pivot_ratio)
     MwError ignored;
     MwRandom random;
     size_t n = job->a->rows;
-    double *v = mw_alloc(2 * n, sizeof *v, &ignored), growth = 0, norm = 0;
-    bool ok = v != NULL;
+    double *v = mw_alloc(2 * n, sizeof *v, &ignored), norm = 0;
+    bool ok = v != NULL, is_regular = true;
     mw_random_seed(&random, n);
     for (size_t j = 0; j < n && ok; j++) {
         const size_t *start = job->a->start + j;
         norm = fmax(norm, mw_vector_norm1(job->value + start[0], start[1] - start[0]));
         v[n + j] = mw_random_uniform(&random);
     }
-    for (int pass = 0; pass < 2 && ok; pass++) {
+    for (int pass = 0; pass < 2 && ok && is_regular; pass++) {
         mw_vector_scale(v, 1 / mw_vector_norm2(v + n, n), v + n, n);
         ok = apply_inverse(job, v, v + n, 1);
-        growth = mw_vector_norm2(v + n, n);
+        is_regular = mw_vector_norm2(v + n, n) * norm * DBL_EPSILON < 0.5;
     }
     mw_free(v);
-    return !ok ? TOO_LARGE : growth * norm * DBL_EPSILON < 0.5 ? SOLVED : SINGULAR;
+    return !ok ? TOO_LARGE : is_regular ? SOLVED : SINGULAR;
 }
 
 static Outcome factorise_cholesky(Job *job)
@@ -215,7 +218,7 @@ static bool may_be_definite(const MwSparse *a)
 
 static void factorise(Job *job)
 {
-    bool symmetric = !job->is_banded && may_be_definite(job->a);
+    bool symmetric = may_be_definite(job->a);
     equilibrate(job, symmetric);
     job->is_factorised = true;
     if (job->is_banded) {
@@ -227,7 +230,7 @@ static void factorise(Job *job)
     job->is_started = suite.cholmod_l_start(&job->common);
     job->common.print = 0;
     job->outcome = symmetric ? factorise_cholesky(job) : INDEFINITE;
-    if (job->outcome == INDEFINITE)
+    if (job->outcome == INDEFINITE && !job->needs_cholesky)
         job->outcome = job->a->rows == job->a->cols ? factorise_lu(job) : SOLVED;
 }
 
@@ -270,7 +273,7 @@ static void discard(void *argument)
     mw_free(job);
 }
 
-static Job *job_new(MwSparse *a, MwMatrix b, MwError *err)
+static Job *job_new(MwSparse *a, MwMatrix b, bool needs_cholesky, MwError *err)
 {
     size_t count = mw_sparse_count(a);
     Job *job = mw_alloc(1, sizeof *job, err);
@@ -278,7 +281,8 @@ static Job *job_new(MwSparse *a, MwMatrix b, MwError *err)
         return NULL;
     job->a = mw_sparse_share(a);
     job->b = mw_matrix_share(b);
-    job->is_banded = mw_banded_suits(&job->band, a);
+    job->needs_cholesky = needs_cholesky;
+    job->is_banded = !needs_cholesky && mw_banded_suits(&job->band, a);
     if (!(job->is_banded || load(err)) || !mw_matrix_own(&job->b, err) ||
         !mw_matrix_filled(&job->x, a->cols, b.cols, 0, err) ||
         !(job->row = mw_alloc_aligned(job->is_banded ? 0 : count, sizeof *job->row, err)) ||
@@ -306,14 +310,16 @@ static bool check_outcome(const Job *job, MwError *err)
     if (job->outcome == TOO_LARGE)
         return mw_fail(err, "out of memory: the factors of this %zu×%zu sparse matrix do not fit",
                        job->a->rows, job->a->cols);
+    if (job->outcome == INDEFINITE)
+        return mw_fail(err, "the matrix is not positive definite");
     return job->outcome == SOLVED || mw_solve_refuse_singular(job->a->rows, err);
 }
 
 /* The job, once it has its x. */
-static Job *solve_anew(MwSparse *a, MwMatrix b, MwError *err)
+static Job *solve_anew(MwSparse *a, MwMatrix b, bool needs_cholesky, MwError *err)
 {
     static const MwOffload kind = {.run = run, .discard = discard};
-    Job *job = mw_sparse_check_finite(a, err) ? job_new(a, b, err) : NULL;
+    Job *job = mw_sparse_check_finite(a, err) ? job_new(a, b, needs_cholesky, err) : NULL;
     double order = (double)mw_size_max(a->rows, a->cols);
     double seconds = job && job->is_banded ? 1e-8 * (double)(mw_sparse_count(a) * (2 + b.cols))
                                            : 1e-9 * order * order * (order + 30.0 * b.cols);
@@ -326,17 +332,19 @@ bool mw_sparse_solve(MwSparse *a, MwMatrix b, MwMatrix *x, MwError *err)
 {
     if (a->rows == 0 || a->cols == 0 || b.cols == 0)
         return mw_matrix_filled(x, a->cols, b.cols, 0, err);
-    Job *job = solve_anew(a, b, err);
+    Job *job = solve_anew(a, b, false, err);
     if (job)
         *x = mw_matrix_share(job->x);
     mw_sparse_factors_free(job);
     return job != NULL;
 }
 
-MwSparseFactors *mw_sparse_factors_new(MwSparse *a, MwError *err)
+MwSparseFactors *mw_sparse_factors_new(MwSparse *a, bool needs_cholesky, MwError *err)
 {
     MwMatrix zeros = {0};
-    Job *job = mw_matrix_filled(&zeros, a->rows, 1, 0, err) ? solve_anew(a, zeros, err) : NULL;
+    Job *job = mw_matrix_filled(&zeros, a->rows, 1, 0, err)
+                   ? solve_anew(a, zeros, needs_cholesky, err)
+                   : NULL;
     mw_matrix_release(&zeros);
     return job;
 }

@@ -129,7 +129,7 @@ static bool invert(const MwMap *map, Factors *factors, MwError *err)
     enum { SMALL = 200 };
     if (map->sparse && map->rows > SMALL) {
         MwSparse *shifted = sparse_blend(map->sparse, 1, factors->gamma, 0, err);
-        factors->sparse = shifted ? mw_sparse_factors_new(shifted, err) : NULL;
+        factors->sparse = shifted ? mw_sparse_factors_new(shifted, false, err) : NULL;
         mw_sparse_release(shifted);
         return factors->sparse != NULL;
     }

@@ -63,7 +63,7 @@ static MwValue call_eigvals(const MwValue *args, MwError *err)
 static MwValue call_eigen(const MwValue *args, MwError *err)
 {
     static const MwFactorsKind kind = {
-        "eigenvalues and eigenvectors", {"values", "vectors"}, 2, NULL};
+        "eigenvalues and eigenvectors", {"values", "vectors"}, 2, NULL, NULL, false};
     MwMatrix values, vectors;
     if (!mw_check_square(args[0], err))
         return mw_raise_hint(err, "svd(A) decomposes any matrix");
@@ -92,8 +92,12 @@ static MwValue call_svdvals(const MwValue *args, MwError *err)
 
 static MwValue call_svd(const MwValue *args, MwError *err)
 {
-    static const MwFactorsKind kind = {
-        "singular value decomposition, A = U * diagm(S) * V'", {"U", "S", "V", "Vt"}, 3, NULL};
+    static const MwFactorsKind kind = {"singular value decomposition, A = U * diagm(S) * V'",
+                                       {"U", "S", "V", "Vt"},
+                                       3,
+                                       NULL,
+                                       NULL,
+                                       false};
     MwMatrix values, u, vt, v = {0};
     if (!mw_matrix_svd(mw_as_matrix(args[0]), mw_is(args[1], MW_TRUE), &values, &u, &vt, err))
         return MW_FAILED;
@@ -195,13 +199,16 @@ static bool factor_cholesky(MwMatrix a, MwMatrix *l, bool *symmetric, bool *defi
                            mw_blas_cholesky(mw_block_of(*l), definite, err));
 }
 
-static MwValue call_cholesky(const MwValue *args, MwError *err)
+static MwValue dense_cholesky(MwValue matrix, MwError *err);
+
+static const MwFactorsKind cholesky_kind = {
+    "Cholesky factorization, A = L * U", {"L", "U"}, 2, solve_cholesky, dense_cholesky, true};
+
+static MwValue dense_cholesky(MwValue matrix, MwError *err)
 {
-    static const MwFactorsKind kind = {
-        "Cholesky factorization, A = L * U", {"L", "U"}, 2, solve_cholesky};
-    MwMatrix a = mw_as_matrix(args[0]), l = {0}, u = {0};
+    MwMatrix a = mw_as_matrix(matrix), l = {0}, u = {0};
     bool symmetric = false, definite = false;
-    bool ok = mw_check_square(args[0], err) && mw_matrix_check_finite(a, err) &&
+    bool ok = mw_check_square(matrix, err) && mw_matrix_check_finite(a, err) &&
               factor_cholesky(a, &l, &symmetric, &definite, err);
     if (ok && !definite) {
         mw_error_set(err, "the matrix is not %s", symmetric ? "positive definite" : "symmetric");
@@ -211,7 +218,13 @@ static MwValue call_cholesky(const MwValue *args, MwError *err)
     }
     if (!mw_matrix_keep_if(ok && definite && mw_matrix_transpose(l, &u, err), &l))
         return MW_FAILED;
-    return mw_factors_new(&kind, (MwValue[]){matrix_value(l, err), matrix_value(u, err)}, err);
+    return mw_factors_new(&cholesky_kind, (MwValue[]){matrix_value(l, err), matrix_value(u, err)},
+                          err);
+}
+
+static MwValue call_cholesky(const MwValue *args, MwError *err)
+{
+    return mw_factors_of(&cholesky_kind, args[0], err);
 }
 
 static MwValue call_isposdef(const MwValue *args, MwError *err)
@@ -244,13 +257,16 @@ static MwValue row_order(const int *pivots, size_t n, MwError *err)
     return mw_value(order);
 }
 
-static MwValue call_lu(const MwValue *args, MwError *err)
+static MwValue dense_lu(MwValue matrix, MwError *err);
+
+static const MwFactorsKind lu_kind = {
+    "LU factorization, A[p, :] = L * U", {"L", "U", "p"}, 3, solve_lu, dense_lu, false};
+
+static MwValue dense_lu(MwValue matrix, MwError *err)
 {
-    static const MwFactorsKind kind = {
-        "LU factorization, A[p, :] = L * U", {"L", "U", "p"}, 3, solve_lu};
     MwLu factors = {0};
-    MwMatrix a = mw_as_matrix(args[0]), l = {0}, u = {0};
-    bool ok = mw_check_square(args[0], err) && mw_matrix_check_finite(a, err) &&
+    MwMatrix a = mw_as_matrix(matrix), l = {0}, u = {0};
+    bool ok = mw_check_square(matrix, err) && mw_matrix_check_finite(a, err) &&
               mw_lu_regular(a, &factors, err) &&
               mw_matrix_triangle(factors.lu, false, 0, &l, err) &&
               mw_matrix_keep_if(mw_matrix_triangle(factors.lu, true, 0, &u, err), &l);
@@ -258,12 +274,17 @@ static MwValue call_lu(const MwValue *args, MwError *err)
         l.data[i + i * a.rows] = 1;
     MwValue result = MW_FAILED;
     if (ok)
-        result = mw_factors_new(&kind,
+        result = mw_factors_new(&lu_kind,
                                 (MwValue[]){matrix_value(l, err), matrix_value(u, err),
                                             row_order(factors.pivots, a.rows, err)},
                                 err);
     mw_lu_free(&factors);
     return result;
+}
+
+static MwValue call_lu(const MwValue *args, MwError *err)
+{
+    return mw_factors_of(&lu_kind, args[0], err);
 }
 
 /* Whether some column of A adds no more than rounding to those before it. R then has a tiny number
@@ -296,7 +317,8 @@ static MwValue solve_qr(const MwValue *factors, MwValue b, MwError *err)
 
 static MwValue call_qr(const MwValue *args, MwError *err)
 {
-    static const MwFactorsKind kind = {"QR factorization, A = Q * R", {"Q", "R"}, 2, solve_qr};
+    static const MwFactorsKind kind = {
+        "QR factorization, A = Q * R", {"Q", "R"}, 2, solve_qr, NULL, false};
     MwMatrix q, r;
     if (!mw_matrix_qr(mw_as_matrix(args[0]), &q, &r, err))
         return MW_FAILED;
@@ -387,7 +409,7 @@ static const MwBuiltin builtins[] = {
         .call = call_nullspace,
     },
     {
-        .signature = "cholesky(A: matrix)",
+        .signature = "cholesky(A: matrix|sparse)",
         .help = "The triangular factors L and U = L' of a positive definite matrix. F \\ b "
                 "solves with them.",
         .example = "cholesky([4 2; 2 10]).L  # expect: [2 0; 1 3]",
@@ -400,7 +422,7 @@ static const MwBuiltin builtins[] = {
         .call = call_isposdef,
     },
     {
-        .signature = "lu(A: matrix)",
+        .signature = "lu(A: matrix|sparse)",
         .help = "The triangular factors L and U of a square matrix, and the order p of its "
                 "rows. F \\ b solves with them.",
         .example = "lu([0 2; 3 1]) \\ [4, 5]  # expect: [1, 2]",

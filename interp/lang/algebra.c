@@ -154,7 +154,7 @@ static MwValue solve_dense_side(MwValue a, MwValue b, MwError *err)
 
 MwValue mw_algebra_solve(MwValue a, MwValue b, MwError *err)
 {
-    if (mw_handle_data(a, &mw_factors_class))
+    if (mw_is_factors(a))
         return mw_factors_solve(a, b, err);
     if (!mw_has_entries(a) || !(mw_is_array(b) || mw_has_kind(b, MW_SPARSE)))
         return mw_raise(err, "A \\ b needs a matrix, and a vector or matrix, but got %s and %s",

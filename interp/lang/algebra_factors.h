@@ -15,12 +15,20 @@ typedef struct {
 
     /* A \ b from the factors, in the order of `names`, for a dense b. It may be NULL. */
     MwValue (*solve)(const MwValue *factors, MwValue b, MwError *err);
+
+    /* For a kind that mw_factors_of takes: the factorization of a dense matrix. */
+    MwValue (*factorise)(MwValue a, MwError *err);
+    bool is_cholesky;
 } MwFactorsKind;
 
-extern const MwClass mw_factors_class;
+bool mw_is_factors(MwValue value);
 
 /* Takes a value for each name, of which the first is a matrix if `solve` is given. */
 MwValue mw_factors_new(const MwFactorsKind *kind, const MwValue *factors, MwError *err);
+
+/* Of a dense or sparse matrix. A large sparse one solves by sparse factors in an order of their
+ * own, and has the dense ones made when they are read. */
+MwValue mw_factors_of(const MwFactorsKind *kind, MwValue a, MwError *err);
 
 MwValue mw_factors_solve(MwValue factors, MwValue b, MwError *err);
 
