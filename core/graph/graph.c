@@ -122,6 +122,8 @@ void mw_graph_release(MwGraph *graph)
     mw_buffer_release(graph->ids);
     mw_words_release(graph->names);
     mw_matrix_release(&graph->ends);
+    for (size_t k = 0; k < 2 * MW_COUNT(graph->degrees); k++)
+        mw_matrix_release(&graph->degrees[k / 2][k % 2]);
     mw_free(graph);
 }
 
@@ -179,6 +181,32 @@ MwMatrix mw_graph_ends(const MwGraph *graph, MwError *err)
         return mw_matrix_share(*ends);
     mw_matrix_release(ends);
     return *ends;
+}
+
+static void add_ends(double *degrees, const uint32_t *ends, const double *weights, size_t count)
+{
+    enum { STRETCH = 1 << 16 };
+    for (size_t e = 0; e < count && !mw_interrupted;)
+        for (size_t stop = mw_size_min(e + STRETCH, count); e < stop; e++)
+            degrees[ends[e]] += weights ? weights[e] : 1;
+}
+
+MwMatrix mw_graph_degrees(const MwGraph *graph, MwDirection direction, bool weighted, MwError *err)
+{
+    MwMatrix *degrees = (MwMatrix *)&graph->degrees[direction][weighted];
+    if (degrees->data)
+        return mw_matrix_share(*degrees);
+    if (!mw_matrix_filled(degrees, graph->nodes, 1, 0, err))
+        return *degrees;
+    const double *weights = weighted ? graph->weights : NULL;
+    if (direction != MW_INWARD)
+        add_ends(degrees->data, graph->from, weights, graph->edges);
+    if (direction != MW_OUTWARD)
+        add_ends(degrees->data, graph->to, weights, graph->edges);
+    if (mw_interrupt_check(err))
+        return mw_matrix_share(*degrees);
+    mw_matrix_release(degrees);
+    return *degrees;
 }
 
 static double end_of(const void *graph, size_t edge, size_t side)

@@ -60,7 +60,7 @@ typedef struct {
     /* The rest is private. */
     size_t room;
     MwAdjacency adjacency[3];
-    MwMatrix ends;
+    MwMatrix ends, degrees[3][2];
 } MwGraph;
 
 /* --- Making --- */
@@ -134,6 +134,9 @@ static inline uint32_t mw_way_tail(const MwGraph *graph, uint32_t way)
 
 /* A share of the edges×2 matrix of the ends, numbered from 1. On failure its `data` is NULL. */
 MwMatrix mw_graph_ends(const MwGraph *graph, MwError *err);
+
+/* Likewise of the number of edges at each node, or of their weight. */
+MwMatrix mw_graph_degrees(const MwGraph *graph, MwDirection direction, bool weighted, MwError *err);
 
 /* The same as the table "edges" of a frame. */
 MwFrameTable mw_graph_frame_table(const MwGraph *graph);

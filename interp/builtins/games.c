@@ -130,6 +130,7 @@ static MwValue call_size(const MwValue *args, MwError *err)
 typedef struct {
     MwGame *game;
     double *strategies[2], *rewards[2];
+    size_t actions[2]; /* Of a pure strategy, from 1; or 0. */
 } Match;
 
 static bool find_action(const MwGame *game, MwPlayer player, MwValue given, size_t *action,
@@ -143,11 +144,11 @@ static bool find_action(const MwGame *game, MwPlayer player, MwValue given, size
                        mw_as_count(given), count, lines[player], mw_plural(count));
     }
     MwNearest nearest = {.wrong = mw_chars(given)};
-    for (*action = 0; game->actions[player] && *action < count; ++*action) {
+    for (*action = 0; game->actions[player] && *action < count; ++*action)
         if (strcmp(game->actions[player][*action], nearest.wrong) == 0)
             return true;
-        mw_nearest_offer(&nearest, game->actions[player][*action]);
-    }
+    for (size_t i = 0; game->actions[player] && i < count; i++)
+        mw_nearest_offer(&nearest, game->actions[player][i]);
     mw_error_set(err, "the %s player has no action named \"%s\"", lines[player],
                  MW_EXCERPT(nearest.wrong, strlen(nearest.wrong)));
     if (nearest.best)
@@ -184,6 +185,7 @@ static bool read_strategy(Match *match, MwPlayer player, MwValue given, MwError 
         if (!find_action(match->game, player, given, &action, err))
             return false;
         match->strategies[player][action] = 1;
+        match->actions[player] = action + 1;
     }
     return true;
 }
@@ -192,7 +194,14 @@ static bool read_strategy(Match *match, MwPlayer player, MwValue given, MwError 
 static const double *rewards_of(Match *match, MwPlayer player)
 {
     MwPlayer other = player == MW_ROW_PLAYER ? MW_COLUMN_PLAYER : MW_ROW_PLAYER;
-    mw_game_rewards(match->game, player, match->strategies[other], match->rewards[player]);
+    const MwGame *game = match->game;
+    size_t pure = mw_game_payoffs(game, player)->sparse ? 0 : match->actions[other];
+    if (!pure)
+        mw_game_rewards(game, player, match->strategies[other], match->rewards[player]);
+    for (size_t k = 0; pure && k < mw_game_action_count(game, player); k++)
+        match->rewards[player][k] = player == MW_ROW_PLAYER
+                                        ? mw_game_entry(game, player, k, pure - 1)
+                                        : mw_game_entry(game, player, pure - 1, k);
     return match->rewards[player];
 }
 
@@ -204,7 +213,7 @@ static bool begin_match(Match *match, const MwValue *args, MwError *err)
     double *room = match->game ? mw_alloc(2 * (m + n), sizeof *room, err) : NULL;
     if (!room)
         return false;
-    *match = (Match){match->game, {room, room + m}, {room + m + n, room + 2 * m + n}};
+    *match = (Match){match->game, {room, room + m}, {room + m + n, room + 2 * m + n}, {0, 0}};
     return (mw_is_nothing(args[1]) || read_strategy(match, MW_ROW_PLAYER, args[1], err)) &&
            (mw_is_nothing(args[2]) || read_strategy(match, MW_COLUMN_PLAYER, args[2], err));
 }

@@ -138,29 +138,13 @@ static const char *direction_choice(const char *keyword, size_t i)
     return strcmp(keyword, "direction") == 0 && i < MW_COUNT(directions) ? directions[i] : NULL;
 }
 
-static void add_ends(double *degrees, const uint32_t *ends, const double *weights, size_t count)
-{
-    enum { STRETCH = 1 << 16 };
-    for (size_t e = 0; e < count && !mw_interrupted;)
-        for (size_t stop = mw_size_min(e + STRETCH, count); e < stop; e++)
-            degrees[ends[e]] += weights ? weights[e] : 1;
-}
-
 static MwValue call_degrees(const MwValue *args, MwError *err)
 {
     const MwGraph *graph = mw_as_graph(args[0]);
     MwDirection direction;
-    MwMatrix degrees;
-    if (!read_direction(graph, args[1], &direction, err) ||
-        !mw_matrix_filled(&degrees, graph->nodes, 1, 0, err))
+    if (!read_direction(graph, args[1], &direction, err))
         return MW_FAILED;
-    const double *weights = mw_is(args[2], MW_TRUE) ? graph->weights : NULL;
-    if (direction != MW_INWARD)
-        add_ends(degrees.data, graph->from, weights, graph->edges);
-    if (direction != MW_OUTWARD)
-        add_ends(degrees.data, graph->to, weights, graph->edges);
-    if (!mw_interrupt_check(err))
-        mw_matrix_release(&degrees);
+    MwMatrix degrees = mw_graph_degrees(graph, direction, mw_is(args[2], MW_TRUE), err);
     return mw_value(mw_array_wrap(MW_VECTOR, degrees, err));
 }
 
