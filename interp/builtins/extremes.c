@@ -136,14 +136,17 @@ static bool search_numbers(Side side, MwValue xs, Best *best)
 static bool search(Side side, MwValue f, MwValue xs, Best *best, MwError *err)
 {
     *best = (Best){MW_UNDEFINED, MW_UNDEFINED, 0};
-    MwValue scores = mw_call_lifted(f, &xs, 1, err);
+    size_t n = mw_range_length(xs);
+    MwValue scores = n > MW_LONGEST_SEARCHED_RANGE ? MW_UNDEFINED : mw_call_lifted(f, &xs, 1, err);
     if (!mw_is(scores, MW_UNDEFINED)) {
         bool ok = !mw_failed(scores) && search(side, MW_NIL, scores, best, err);
-        best->item = ok ? mw_array_item(mw_array_as_is(xs), best->place) : MW_UNDEFINED;
         mw_release(scores);
-        return ok;
+        if (!ok)
+            return false;
+        best->item = mw_array_item(mw_array_as_is(xs), best->place);
+        best->score = mw_call(f, &best->item, 1, err); /* A kernel's last digit may differ. */
+        return !mw_failed(best->score);
     }
-    size_t n = mw_range_length(xs);
     bool plain = mw_is_nothing(f) && (n || mw_has_entries(xs)) &&
                  mw_layout_of(xs).rows * mw_layout_of(xs).cols > 0;
     if (plain && mw_has_kind(xs, MW_SPARSE)) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/linalg/vector.h"
+#include "interp/builtins/slices.h"
 #include "interp/lang/sparse_value.h"
 #include "interp/lang/vm/lifted.h"
 
@@ -46,6 +47,8 @@ bool mw_item_test(MwValue f, MwValue x, bool *truth, MwError *err)
 
 MwValue mw_items_mask(MwValue f, MwValue xs, MwError *err)
 {
+    if (mw_range_length(xs) > MW_LONGEST_SEARCHED_RANGE)
+        return MW_UNDEFINED;
     MwValue mask = (mw_has_kind(xs, MW_SPARSE) ? mw_sparse_lifted : mw_call_lifted)(f, &xs, 1, err);
     if (!mw_is_object(mask) || mw_as_object(mask)->boolean)
         return mask;

@@ -67,7 +67,7 @@ MW_COLD static MwValue refuse(MwValue target, const char *name, MwError *err)
     /* A loop may try for each word of a dictionary, and should not pay for hints that nobody reads.
      */
     if (mw_machine.handler_count && mw_has_kind(target, MW_RECORD) &&
-        mw_record_length(mw_record_as_is(target)) > MOST_LISTED)
+        mw_record_length(mw_record_as_is(target)) > 1000)
         return mw_raise(err, "this record has no field `%s`", name);
     bool is_function = mw_is_object(mw_native_find(name, err));
     MwValue names = mw_field_names(target, err);

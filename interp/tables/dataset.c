@@ -212,6 +212,12 @@ static MwValue cell_value(const MwTable *table, const MwColumnView *view, size_t
     return entry_value(mw_table_viewed(table, view, i), view->words, is_boolean(view), err);
 }
 
+static bool picks_few(MwValue index, size_t rows)
+{
+    return mw_is_number(index) || (mw_is_array(index) && !mw_has_kind(index, MW_MATRIX) &&
+                                   16 * mw_array_as_is(index)->count < rows);
+}
+
 static MwValue named_cells(const Dataset *dataset, MwValue index, MwValue name, MwError *err)
 {
     const MwTable *table = dataset->table;
@@ -250,10 +256,16 @@ static MwValue select_rows(const Dataset *dataset, MwValue index, MwError *err)
 static MwValue pick(void *self, const MwValue *indices, size_t count, MwError *err)
 {
     const MwTable *table = table_of(self);
-    if ((count == 1 || count == 2) && mw_has_kind(indices[count - 1], MW_STRING))
-        return count == 1 || mw_is(indices[0], MW_ALL)
-                   ? named_column(table, indices[count - 1], err)
-                   : named_cells(self, indices[0], indices[1], err);
+    if ((count == 1 || count == 2) && mw_has_kind(indices[count - 1], MW_STRING)) {
+        if (count == 2 && picks_few(indices[0], table->rows))
+            return named_cells(self, indices[0], indices[1], err);
+        MwValue column = named_column(table, indices[count - 1], err);
+        if (count == 1 || mw_failed(column))
+            return column;
+        MwValue part = mw_index(column, indices, 1, err);
+        mw_release(column);
+        return part;
+    }
     if (count == 1 || (count == 2 && mw_is(indices[1], MW_ALL)))
         return select_rows(self, indices[0], err);
     mw_error_set(err, "a dataset is indexed by rows or by a column's name");

@@ -25,7 +25,18 @@ class Allocations(FaultTest):
 
     def test_what_only_large_values_reach(self):
         setup = "v = rand(1500); plain = [x > 0.5 for x in v]; at = rand(1:1500, 140000)\n"
-        uses = ["count((v .< 0.9) .& plain .| .!(v .> 0.1))", "sum(v[plain]) + findlast(plain)",
+        setup += "S = sprandn(30, 30, 0.2); A = rand(40, 40); x = rand(40); twice(t) = 2t\n"
+        setup += "B = spdiagm(fill(3, 40)) + spdiagm(ones(39), 1) + spdiagm(ones(39), -1)\n"
+        setup += "words = [string(i) for i in [100:199; 5]]; K = ones(500, 500)\n"
+        uses = ["nnz(hypot.(S, S')) + nnz(round(S, digits=1)) + length(unique(S))",
+                "length(findall(>(0), S)) + all(<(9), S)", "sum(A' * A * A * x) + sum(A * A + A)",
+                "sum(B \\ x) + sum(triu(B) \\ x)", "count((v .> 0.5)[2:end]) + findfirst(>(0.999), [v; 1])",
+                "sum((t -> round(twice(t), digits=2)).(v)) + argmin(!isnan, v)", "sort(words)[end]",
+                "(setdiff(1:50, at[1:9]), intersect([3, 2], at), issubset([2], 1:99))",
+                "quadratic(K)(ones(500))",
+                "sum(lu(spdiagm(fill(2, 301))) \\ ones(301)) + sum(degrees(path_graph(9)))",
+                "count(t -> tanh(t)^3 > 0.2, v)",
+                "count((v .< 0.9) .& plain .| .!(v .> 0.1))", "sum(v[plain]) + findlast(plain)",
                 "length(findall(reshape(v, 30, 50) .< 0.02))", "sum(x -> 2x + 1, v)",
                 "(m = reshape(v, 30, 50) .< 0.5; (any(m, dims=2), count(m, dims=1)))",
                 "(m = trues(1500); c = copy(m); c[3] = false; count(append!(c, m)))",

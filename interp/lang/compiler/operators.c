@@ -35,7 +35,11 @@ MwOperand mw_compile_lazily(MwCompiler *c, const MwNode *node, const MwNode *lat
     if (!is_operation(node))
         return mw_compile_operand(c, node, later);
     int reg = mw_register_take(c, node);
-    mw_compile_operation(c, node, reg, MW_DEFER);
+    /* (A * B) * x is made as it is written. */
+    bool is_bound = node->grouped && node->kind == N_OPERATE && node->op == MW_MULTIPLY &&
+                    !node->dotted && !mw_node_is_number(node->first) &&
+                    !mw_node_is_number(node->last);
+    mw_compile_operation(c, node, reg, is_bound ? 0 : MW_DEFER);
     c->top = reg + 1;
     return (MwOperand){reg, true};
 }

@@ -122,6 +122,60 @@ static MwValue call(const MwInstruction *ip, MwValue *R, MwError *err)
     return result;
 }
 
+/* Whether a test is being run. It must not turn on the last digit of a kernel, or x -> tanh(x) == y
+ * would miss the x that gave y. */
+static bool is_testing;
+
+static MwOp op_of(const MwInstruction *ip)
+{
+    return form_of(ip) == REGISTERS ? ip->op : (MwOp)ip->c;
+}
+
+static bool is_test(const MwClosure *closure)
+{
+    for (const MwInstruction *ip = closure->code->entry; form_of(ip) != END; ip++)
+        if (form_of(ip) >= REGISTERS && form_of(ip) <= LEFT_CONSTANT && form_of(ip + 1) == END)
+            return mw_op_gives_boolean(op_of(ip));
+    return false;
+}
+
+/* a .op b as on single numbers, taking both. */
+static MwValue apply_singly(MwOp op, MwValue a, MwValue b, MwError *err)
+{
+    MwValue both[] = {a, b};
+    const MwArray *runs[2] = {NULL, NULL};
+    bool ok = true;
+    for (size_t k = 0; k < 2; k++) {
+        both[k] = mw_deferred_force(both[k], err);
+        if (mw_has_kind(both[k], MW_RANGE))
+            ok = ok && mw_range_expand(mw_array_as_is(both[k]), err);
+        ok = ok && !mw_failed(both[k]);
+        runs[k] = ok && mw_is_object(both[k]) ? mw_as_array(both[k]) : NULL;
+    }
+    MwLayout shape = ok ? mw_layout_of(both[!runs[0]]) : (MwLayout){0};
+    MwArray *out = ok ? mw_array_new(shape.kind, shape.rows, shape.cols, err) : NULL;
+    for (size_t i = 0; out && ok && i < out->count; i++) {
+        double x = runs[0] ? runs[0]->data[i] : mw_as_scalar(both[0]);
+        double y = runs[1] ? runs[1]->data[i] : mw_as_scalar(both[1]);
+        out->data[i] = mw_op_apply(op, x, y);
+        ok = mw_interrupt_check(err) && (!isnan(out->data[i]) || isnan(x) || isnan(y) ||
+                                         !mw_op_can_refuse(op) || mw_op_refuse(op, x, y, err));
+    }
+    mw_release(both[0]);
+    mw_release(both[1]);
+    if (!ok)
+        mw_release(mw_value(out));
+    return ok ? mw_value(out) : MW_FAILED;
+}
+
+static MwValue apply(MwOp op, MwValue a, MwValue b, bool may_defer, MwError *err)
+{
+    bool is_exact = op == MW_POWER ? mw_is(b, mw_number(2)) : op < MW_EXP;
+    return is_testing && !is_exact && (mw_is_object(a) || mw_is_object(b))
+               ? apply_singly(op, a, b, err)
+               : mw_arithmetic(op, a, b, true, may_defer, err);
+}
+
 static MwValue operate(const MwInstruction *ip, MwValue *R, bool may_defer, MwError *err)
 {
     Form form = form_of(ip);
@@ -129,11 +183,11 @@ static MwValue operate(const MwInstruction *ip, MwValue *R, bool may_defer, MwEr
     if (!is_numeric(R[ip->b]) || (has_two && !is_numeric(R[ip->c])))
         return MW_UNDEFINED;
     if (form == RIGHT_CONSTANT)
-        return mw_arithmetic(ip->c, READ_B, ip->constant, true, may_defer, err);
+        return apply(ip->c, READ_B, ip->constant, may_defer, err);
     if (form == LEFT_CONSTANT)
-        return mw_arithmetic(ip->c, ip->constant, READ_B, true, may_defer, err);
+        return apply(ip->c, ip->constant, READ_B, may_defer, err);
     MwValue right = has_two ? READ_C : mw_number(0);
-    return mw_arithmetic(ip->op, READ_B, right, true, may_defer, err);
+    return apply(ip->op, READ_B, right, may_defer, err);
 }
 
 /* MW_UNDEFINED where the instruction turns out not to be plain arithmetic. */
@@ -165,6 +219,8 @@ static MwValue run(const MwClosure *closure, const MwValue *args, size_t count, 
         R[k] = mw_retain(args[k]);
     const MwInstruction *ip = closure->code->entry;
     MwValue result = MW_NIL;
+    bool was_testing = is_testing;
+    is_testing |= is_test(closure);
     for (; form_of(ip) != END; ip++) {
         if (form_of(ip) == NOTHING)
             continue;
@@ -173,6 +229,7 @@ static MwValue run(const MwClosure *closure, const MwValue *args, size_t count, 
         if (mw_is(result, MW_UNDEFINED) || !put(ip, R, result))
             break;
     }
+    is_testing = was_testing;
     if (form_of(ip) == END)
         result = mw_retain(R[ip->a]);
     mw_registers_clear(R, closure->code->registers);
@@ -216,7 +273,9 @@ static MwValue lift(MwValue f, const MwValue *args, size_t count, const MwRecord
     if (mw_failed(result))
         return err->kind == MW_ERROR_FAULT ? MW_UNDEFINED : result;
     /* The function may ignore the arrays, or give one of them back. */
-    if ((mw_is_dense(result) || mw_is_formula(result)) && mw_as_object(result)->owners == 1)
+    bool is_new =
+        (mw_is_dense(result) || mw_is_formula(result)) && mw_as_object(result)->owners == 1;
+    if (is_new && (!is_testing || mw_has_kind(f, MW_CLOSURE) || mw_as_object(result)->boolean))
         return result;
     mw_release(result);
     return MW_UNDEFINED;

@@ -6,7 +6,8 @@
 
 #include "interp/lang/value.h"
 
-enum { MW_FEWEST_LIFTED = 8 }; /* Entries. */
+/* Entries. A search of a longer range would store what it can do without. */
+enum { MW_FEWEST_LIFTED = 8, MW_LONGEST_SEARCHED_RANGE = 1 << 22 };
 
 /* f.(args...) as one chain of kernels, where f is plain arithmetic; otherwise MW_UNDEFINED. */
 MwValue mw_call_lifted(MwValue f, const MwValue *args, size_t count, MwError *err);
