@@ -356,10 +356,12 @@ static bool begin(Pruning *p, MwError *err)
 {
     const MwLp *lp = p->lp;
     size_t m = lp->rows, n = lp->cols;
+    size_t bytes = (n + 2 * m) * sizeof(double) + (3 * n + 2 * m) * sizeof(uint32_t) + m + n;
+    size_t room = bytes / sizeof(double) + 1;
     p->lower = p->layer->notes =
         mw_alloc_aligned(n * sizeof(double) + (m + n) * sizeof(Pin), 1, err);
-    if (!p->lower || !(p->upper = mw_alloc_aligned(7 * (n + m) / 2 + 1, sizeof(double), err)) ||
-        !mw_vector_clear(p->upper, 7 * (n + m) / 2 + 1, err))
+    if (!p->lower || !(p->upper = mw_alloc_aligned(room, sizeof(double), err)) ||
+        !mw_vector_clear(p->upper, room, err))
         return false;
     p->pins = pins_of(p->layer);
     p->row_lower = p->upper + n;

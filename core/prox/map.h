@@ -143,8 +143,8 @@ static inline void mw_line_add(double *y, double a, MwLine line)
 static inline void mw_line_add_outer(MwBlock h, double weight, MwLine a)
 {
     for (size_t k = 0; k < a.count; k++)
-        mw_line_add(h.data + a.index[k] * h.stride, weight * a.value[k],
-                    mw_line_part(a, k, a.count - k));
+        mw_line_scatter(h.data + a.index[k] * h.stride, weight * a.value[k], NULL,
+                        mw_line_part(a, k, a.count - k));
 }
 
 #endif

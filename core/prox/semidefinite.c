@@ -20,7 +20,8 @@ static bool is_dominant(const MwMap *Q, double slack)
 {
     for (size_t j = 0; j < Q->cols && !mw_interrupted; j++) {
         MwLine column = mw_map_column(Q, j);
-        if (!(mw_vector_norm1(column.value, column.count) <= 2 * mw_map_diagonal(Q, j) + slack))
+        double half = mw_vector_norm1(column.value, column.count) / 2; /* It may overflow. */
+        if (!(half <= mw_map_diagonal(Q, j) + slack / 2 && isfinite(half)))
             return false;
     }
     return true;
@@ -116,9 +117,12 @@ static bool has_form(MwMatrix Q, double slack, bool *holds, MwError *err)
     double *room = mw_buffer_new((3 + PANEL + most) * n, err);
     if (!room)
         return false;
-    Form form = {Q,           false,    mw_block(room + (3 + PANEL) * n, n, 0),
-                 room,        room + n, room + 2 * n,
-                 room + 3 * n};
+    Form form = {.Q = Q,
+                 .F = mw_block(room + (3 + PANEL) * n, n, 0),
+                 .signs = room,
+                 .logs = room + n,
+                 .left = room + 2 * n,
+                 .panel = room + 3 * n};
     bool ok = true;
     for (int k = 0; k < 2 && ok && !*holds; k++) {
         form.is_exponential = k == 0;
