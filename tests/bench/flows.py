@@ -81,6 +81,7 @@ TRAFFIC = {
     "random": weighted("random_graph(150, edges=900)") + DEMANDS.format(20, count=300),
     "random 400": weighted("random_graph(400, edges=2400)") + DEMANDS.format(50, count=1000),
     "clique": weighted("complete_graph(100)") + DEMANDS.format(10, count=10),
+    "to a depot": weighted("grid_graph(40)") + "D = hcat(1:1600, fill(820, 1600), rand(1600))\n",
     "even grid": "g = grid_graph(20)\n" + DEMANDS.format(50, count=1000),
 }
 
@@ -90,6 +91,8 @@ BY_WEIGHTS = ', method="mw", eps=0.05'
 HIGHS = "import time\nimport numpy as np" + ARCS + """
 import highspy
 D = np.load("demands.npy"); D = D[D[:, 0] != D[:, 1]]
+if len(u) == 2 * m and len(set(D[:, 1])) < len(set(D[:, 0])):
+    D = D[:, [1, 0, 2]]
 origins, k = np.unique(D[:, 0].astype(int) - 1, return_inverse=True)
 K, arcs = len(origins), np.arange(len(u))
 N = sp.coo_array((np.r_[np.ones(len(u)), -np.ones(len(u))], (np.r_[v, u], np.r_[arcs, arcs])),

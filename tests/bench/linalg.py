@@ -20,6 +20,7 @@ function grid(n, drift)
     D = 2 * spdiagm(ones(n)) - (1 + drift) * spdiagm(ones(n - 1), 1) - spdiagm(ones(n - 1), -1)
     kron(D, spdiagm(ones(n))) + kron(spdiagm(ones(n)), D)
 end
+chain(n) = 3 * spdiagm(ones(n)) - 1.5 * spdiagm(ones(n - 1), 1) - spdiagm(ones(n - 1), -1)
 {setup}
 for pass in 1:{passes}
     result = nothing
@@ -33,6 +34,7 @@ println("answer: ", {answer})
 THEIRS = """
 import time
 import numpy as np
+import scipy.linalg
 import scipy.sparse as sp
 import scipy.sparse.linalg
 import scipy.special
@@ -46,6 +48,7 @@ def scattered(n, k):
 def grid(n, drift):
     D = sp.diags([2.0, -1.0 - drift, -1.0], [0, 1, -1], shape=(n, n))
     return (sp.kron(D, sp.eye(n)) + sp.kron(sp.eye(n), D)).tocsc()
+def chain(n): return sp.diags([-1.0, 3.0, -1.5], [-1, 0, 1], shape=(n, n))
 {setup}
 for _ in range({passes}):
     result = None
@@ -98,6 +101,9 @@ ROWS = [
      "sp.linalg.spsolve(S, b)"),
     ("sparse solve, general 90,000", "S = grid(300, -0.1); b = noise(90_000, 0)", "S \\ b",
      "sp.linalg.spsolve(S, b)"),
+    ("sparse solve, tridiagonal 10⁶", "S = chain(1_000_000); b = noise(1_000_000, 0)", "S \\ b",
+     "scipy.linalg.solve_banded((1, 1), S.data[::-1], b)"),
+    ("A' * A * x, 2000×2000", MATRICES, "A' * A * b", "A.T @ (A @ b)"),
 ]
 
 # These differ from run to run, so only their mean square is compared, loosely.
