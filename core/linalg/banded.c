@@ -42,8 +42,23 @@ bool mw_banded_suits(MwBanded *band, const MwSparse *a)
             (width <= WIDEST && width * a->cols <= MOST_FILL * mw_sparse_count(a)));
 }
 
+/* The commonest band, with widths that the compiler can see. */
+MW_INLINE MwBanded as_tridiagonal(const MwBanded *band)
+{
+    return (MwBanded){.a.cols = band->a.cols,
+                      .below = 1,
+                      .above = 1,
+                      .factors = band->factors,
+                      .swaps = band->swaps};
+}
+
+static bool is_tridiagonal(const MwBanded *band)
+{
+    return band->below == 1 && band->above == 1;
+}
+
 /* Gives the pivot. */
-static double eliminate(MwBanded *band, size_t j)
+MW_INLINE double eliminate(const MwBanded *band, size_t j)
 {
     size_t left = band->a.cols - 1 - j, below = mw_size_min(band->below, left), best = 0;
     double *column = column_of(band, j);
@@ -85,8 +100,11 @@ bool mw_banded_factorise(MwBanded *band, double *values, double *ratio, MwError 
         return false;
     double least = INFINITY, most = 0;
     bool has_swaps = false;
+    const MwBanded narrow = as_tridiagonal(band);
     for (size_t j = 0; j < band->a.cols && least > 0; j++) {
-        double size = fabs(band->factors ? eliminate(band, j) : mw_sparse_at(&band->a, j, j));
+        double size = fabs(is_tridiagonal(band) ? eliminate(&narrow, j)
+                           : band->factors      ? eliminate(band, j)
+                                                : mw_sparse_at(&band->a, j, j));
         least = mw_lesser(size, least);
         most = mw_greater(size, most);
         has_swaps |= band->swaps && band->swaps[j];
@@ -113,13 +131,9 @@ static void substitute(const MwBanded *band, double *x)
     }
 }
 
-void mw_banded_solve(const MwBanded *band, double *x)
+MW_INLINE void solve_by_factors(const MwBanded *band, double *x)
 {
     size_t n = band->a.cols;
-    if (!band->factors) {
-        substitute(band, x);
-        return;
-    }
     for (size_t j = 0; j < n; j++) {
         const double *column = column_of(band, j);
         double top = x[j + band->swaps[j]];
@@ -134,6 +148,17 @@ void mw_banded_solve(const MwBanded *band, double *x)
         for (size_t i = 1; i <= mw_size_min(reach_above(band), j); i++)
             x[j - i] -= x[j] * *(column - i);
     }
+}
+
+void mw_banded_solve(const MwBanded *band, double *x)
+{
+    const MwBanded narrow = as_tridiagonal(band);
+    if (!band->factors)
+        substitute(band, x);
+    else if (is_tridiagonal(band))
+        solve_by_factors(&narrow, x);
+    else
+        solve_by_factors(band, x);
 }
 
 void mw_banded_refine(const MwBanded *band, const double *b, double *x)

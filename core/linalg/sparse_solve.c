@@ -91,11 +91,12 @@ static void equilibrate(Job *job, bool symmetric)
     for (size_t i = 0; i < a->rows; i++)
         rows[i] = scale_for(symmetric ? sqrt(mw_sparse_at(a, i, i)) : rows[i]);
     for (size_t j = 0; j < a->cols; j++) {
-        size_t first = a->start[j], count = a->start[j + 1] - first;
-        for (size_t k = first; k < first + count; k++)
-            job->value[k] = a->value[k] * rows[a->row[k]];
-        cols[j] = symmetric ? rows[j] : scale_for(mw_vector_norm_inf(job->value + first, count));
-        mw_vector_scale(job->value + first, cols[j], job->value + first, count);
+        double most = 0;
+        for (size_t k = a->start[j]; k < a->start[j + 1]; k++)
+            most = mw_greater(fabs(job->value[k] = a->value[k] * rows[a->row[k]]), most);
+        double scale = cols[j] = symmetric ? rows[j] : scale_for(most);
+        for (size_t k = a->start[j]; scale != 1 && k < a->start[j + 1]; k++)
+            job->value[k] *= scale;
     }
 }
 

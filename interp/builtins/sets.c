@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/base/interrupt.h"
+#include "core/linalg/bits.h"
 #include "core/linalg/sort.h"
 #include "interp/builtins/items.h"
 #include "interp/builtins/value_set.h"
@@ -102,13 +103,15 @@ static bool add_relevant(MwValueSet *set, MwValue xs, MwValue ys, MwError *err)
         return sift((Sieve){.seen = set}, &ys, 1, err);
     MwValueSet asked = {0};
     bool ok = true, seen;
-    if (!mw_has_kind(ys, MW_RANGE))
+    if (mw_has_kind(ys, MW_RANGE)) {
+        for (size_t i = 0; ok && i < mw_array_as_is(xs)->count; i++) {
+            MwValue x = mw_array_item(mw_array_as_is(xs), i);
+            ok = mw_interrupt_check(err) &&
+                 (!mw_is(mw_contains(ys, x, err), MW_TRUE) || mw_value_set_add(set, x, &seen, err));
+        }
+    } else {
         ok = sift((Sieve){.seen = &asked}, &xs, 1, err) &&
              sift((Sieve){.seen = set, .only = &asked}, &ys, 1, err);
-    for (size_t i = 0; ok && mw_has_kind(ys, MW_RANGE) && i < mw_array_as_is(xs)->count; i++) {
-        MwValue x = mw_array_item(mw_array_as_is(xs), i);
-        ok = mw_interrupt_check(err) &&
-             (!mw_is(mw_contains(ys, x, err), MW_TRUE) || mw_value_set_add(set, x, &seen, err));
     }
     mw_value_set_free(&asked);
     return ok;
@@ -125,25 +128,30 @@ static bool counts_up(MwValue xs)
 /* setdiff(1:n, taken) */
 static MwValue complement(const MwArray *range, const MwArray *taken, MwError *err)
 {
-    MwArray *rest = mw_array_wrap(MW_VECTOR, mw_range_entries(range, err), err);
-    double first = mw_range_of(range)->first;
-    for (size_t i = 0; rest && i < taken->count && !mw_interrupted; i++) {
-        double x = mw_as_scalar(mw_array_item(taken, i));
-        if (x >= first && x < first + (double)range->count && x == floor(x))
-            rest->data[(size_t)(x - first)] = NAN;
+    size_t n = range->count;
+    MwWord *stays = mw_alloc(mw_bits_words(n), sizeof *stays, err);
+    if (!stays)
+        return MW_FAILED;
+    mw_bits.fill(stays, true, n);
+    double first = mw_range_of(range)->first, before = first - 1;
+    for (size_t i = 0; i < taken->count && !mw_interrupted; i++) {
+        double x = taken->data[i];
+        if (x >= first && x < first + (double)n && x == (double)(int64_t)x)
+            mw_bits_put(stays, (size_t)(int64_t)(x - first), false);
     }
-    size_t kept = 0;
-    for (size_t i = 0; rest && i < range->count && !mw_interrupted; i++)
-        kept += !isnan(rest->data[kept] = rest->data[i]);
+    MwArray *rest = mw_array_new(MW_VECTOR, mw_bits.count(stays, n), 1, err);
     if (rest)
-        rest->rows = rest->count = kept;
+        mw_bits.kept_indices(rest->data, rest->count, stays, n);
+    if (rest && before != 0)
+        mw_entrywise.run[MW_ADD][MW_RUN_ONE](rest->data, rest->data, &before, rest->count);
+    mw_free(stays);
     return mw_result_if(rest && mw_interrupt_check(err), mw_value(rest));
 }
 
 static MwValue difference(MwValue xs, const MwValue *others, size_t count, MwError *err)
 {
     if (counts_up(xs) && count == 1 && mw_is_dense(others[0]))
-        return complement(mw_array_as_is(xs), mw_array_as_is(others[0]), err);
+        return complement(mw_array_as_is(xs), mw_as_array(others[0]), err);
     Sieve sieve = {.seen = &(MwValueSet){0}};
     bool ok = true;
     for (size_t k = 0; ok && k < count; k++)

@@ -75,6 +75,22 @@ static MwWord bits_from(const MwWord *words, size_t place, size_t count)
     return bits & ~(MwWord)0 >> (MW_WORD_BITS - count);
 }
 
+/* Into words that are 0 from `at` on. */
+static void copy_bits(MwWord *out, size_t at, const MwWord *words, size_t from, size_t count)
+{
+    size_t head = mw_size_min(count, MW_WORD_BITS - at % MW_WORD_BITS);
+    size_t whole = (count - head) / MW_WORD_BITS, tail = (count - head) % MW_WORD_BITS;
+    out += at / MW_WORD_BITS;
+    *out++ |= bits_from(words, from, head) << at % MW_WORD_BITS;
+    words += (from + head) / MW_WORD_BITS;
+    from = (from + head) % MW_WORD_BITS;
+#pragma omp simd
+    for (size_t w = 0; w < whole; w++)
+        out[w] = bits_from(words + w, from, MW_WORD_BITS);
+    if (tail)
+        out[whole] = bits_from(words + whole, from, tail);
+}
+
 MwValue mw_mask_block(const MwArray *packed, size_t first, const MwSelection *cols, MwLayout shape,
                       MwError *err)
 {
@@ -83,14 +99,9 @@ MwValue mw_mask_block(const MwArray *packed, size_t first, const MwSelection *co
         return MW_FAILED;
     MwWord *words = mw_array_words(out);
     mw_bits.fill(words, false, out->count);
-    for (size_t j = 0, at = 0; j < cols->count; j++) {
-        size_t from = first + mw_selection_at(cols, j) * packed->rows;
-        for (size_t left = out->count / cols->count, n; left; left -= n, from += n, at += n) {
-            n = mw_size_min(left, MW_WORD_BITS - at % MW_WORD_BITS);
-            words[at / MW_WORD_BITS] |= bits_from(mw_array_words(packed), from, n)
-                                        << at % MW_WORD_BITS;
-        }
-    }
+    for (size_t j = 0, rows = out->count / cols->count; j < cols->count; j++)
+        copy_bits(words, j * rows, mw_array_words(packed),
+                  first + mw_selection_at(cols, j) * packed->rows, rows);
     return mw_value(out);
 }
 
