@@ -25,15 +25,13 @@ static bool check(MwGame *game, MwError *err)
 {
     if (!survey(&game->a, "A", err) || (game->general && !survey(&game->b, "B", err)))
         return false;
-    game->rows = game->a.rows;
-    game->cols = game->a.cols;
     if (!game->general || (game->b.rows == game->rows && game->b.cols == game->cols))
         return true;
     return mw_fail(err, "both players' payoffs need one shape, but A is %zu×%zu and B is %zu×%zu",
                    game->rows, game->cols, game->b.rows, game->b.cols);
 }
 
-MwGame *mw_game_new(MwPayoffs a, MwPayoffs b, MwError *err)
+static MwGame *hold(MwPayoffs a, MwPayoffs b, MwError *err)
 {
     MwGame *game = mw_alloc(1, sizeof *game, err);
     if (!game) {
@@ -41,11 +39,24 @@ MwGame *mw_game_new(MwPayoffs a, MwPayoffs b, MwError *err)
         mw_payoffs_release(&b);
         return NULL;
     }
-    *game = (MwGame){.owners = 1, .a = a, .b = b, .general = b.dense.data || b.sparse};
-    if (check(game, err))
+    mw_payoffs_measure(&a);
+    *game = (MwGame){1, a.rows, a.cols, a, b, .general = b.dense.data || b.sparse};
+    return game;
+}
+
+MwGame *mw_game_new(MwPayoffs a, MwPayoffs b, MwError *err)
+{
+    MwGame *game = hold(a, b, err);
+    if (game && check(game, err))
         return game;
     mw_game_release(game);
     return NULL;
+}
+
+MwGame *mw_game_unsurveyed(MwPayoffs a, MwError *err)
+{
+    mw_payoffs_measure(&a);
+    return (a.rows && a.cols ? hold : mw_game_new)(a, (MwPayoffs){0}, err);
 }
 
 void mw_game_release(MwGame *game)

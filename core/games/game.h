@@ -25,6 +25,10 @@ typedef struct {
  * empty matrix, unequal shapes and an entry that is not finite are errors. */
 MwGame *mw_game_new(MwPayoffs a, MwPayoffs b, MwError *err);
 
+/* The zero-sum game of `a`, in constant time: its entries are unchecked and its range is unknown.
+ */
+MwGame *mw_game_unsurveyed(MwPayoffs a, MwError *err);
+
 static inline MwGame *mw_game_share(MwGame *game)
 {
     game->owners++;

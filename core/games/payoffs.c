@@ -28,8 +28,7 @@ static bool refuse_entry(const MwPayoffs *payoffs, const char *name, size_t plac
 bool mw_payoffs_survey(MwPayoffs *payoffs, const char *name, MwError *err)
 {
     const MwSparse *sparse = payoffs->sparse;
-    payoffs->rows = sparse ? sparse->rows : payoffs->dense.rows;
-    payoffs->cols = sparse ? sparse->cols : payoffs->dense.cols;
+    mw_payoffs_measure(payoffs);
     const double *entries = sparse ? sparse->value : payoffs->dense.data;
     size_t count = mw_payoffs_count(payoffs);
     bool has_zeros = count < payoffs->rows * payoffs->cols;

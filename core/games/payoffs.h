@@ -15,6 +15,13 @@ typedef struct {
     double least, most;
 } MwPayoffs;
 
+/* Sets `rows` and `cols`. */
+static inline void mw_payoffs_measure(MwPayoffs *payoffs)
+{
+    payoffs->rows = payoffs->sparse ? payoffs->sparse->rows : payoffs->dense.rows;
+    payoffs->cols = payoffs->sparse ? payoffs->sparse->cols : payoffs->dense.cols;
+}
+
 /* Finds the shape and the range. An entry that is not finite is an error, which calls the matrix
  * by `name`. */
 bool mw_payoffs_survey(MwPayoffs *payoffs, const char *name, MwError *err);

@@ -185,8 +185,10 @@ static bool add_by_place(Scoring *s, MwError *err)
         return false;
     for (size_t j = 0, first = 0; j < given->cols; j++) {
         MwColumnView view = {.words = mw_schema_categories(given, j), .index = j};
-        view.name = mw_schema_name(given, j, view.room);
-        if (!add_column(s, &view, first, raw ? mw_schema_categories(schema, j) : NULL, err))
+        const MwWords *categories = raw ? mw_schema_categories(schema, j) : NULL;
+        if (categories || view.words) /* Only these can fail here, and a name takes time. */
+            view.name = mw_schema_name(given, j, view.room);
+        if (!add_column(s, &view, first, categories, err))
             return false;
         first += raw ? mw_schema_width(schema, j) : 1;
     }

@@ -16,6 +16,7 @@
 typedef struct {
     double gamma;
     MwSystem *system;
+    double *slope; /* ∇f(0), which serves the system for any γ. */
     MwMatrix inverse;
     MwSparseFactors *sparse;
 } Factors;
@@ -25,12 +26,13 @@ static void clear(Factors *factors)
     mw_system_free(factors->system);
     mw_matrix_release(&factors->inverse);
     mw_sparse_factors_free(factors->sparse);
-    *factors = (Factors){0};
+    *factors = (Factors){.slope = factors->slope};
 }
 
 void mw_quadratic_forget(void *cache)
 {
     clear(cache);
+    mw_buffer_release(((Factors *)cache)->slope);
     mw_free(cache);
 }
 
@@ -46,6 +48,18 @@ static Factors *factors_of(const MwConvex *f, double gamma, MwError *err)
     return factors;
 }
 
+static bool find_slope(const MwConvex *f, MwPoint shape, Factors *factors, MwError *err)
+{
+    double *zero = mw_alloc(shape.n, sizeof *zero, err);
+    double *slope = zero ? mw_buffer_new(shape.n, err) : NULL;
+    if (slope && mw_convex_grad(f, mw_point_like(shape, zero), slope, err))
+        factors->slope = slope;
+    else
+        mw_buffer_release(slope);
+    mw_free(zero);
+    return factors->slope != NULL;
+}
+
 /* p = (I + γH)⁻¹(x − γ∇f(0)). */
 bool mw_quadratic_prox(const MwConvex *f, bool is_symmetric, MwPoint x, double gamma, double *p,
                        MwError *err)
@@ -54,12 +68,10 @@ bool mw_quadratic_prox(const MwConvex *f, bool is_symmetric, MwPoint x, double g
     if (factors && !factors->system)
         factors->system =
             mw_system_new(x.n, 1, &(MwHessianPart){f->map, gamma, is_symmetric}, 1, err);
-    double *zero = factors && factors->system ? mw_alloc(x.n, sizeof *zero, err) : NULL;
-    bool ok = zero && mw_convex_grad(f, mw_point_like(x, zero), p, err);
-    mw_free(zero);
-    if (ok)
-        mw_proximal.mix(p, 1, x.at, -gamma, p, x.n);
-    return ok && mw_system_solve(factors->system, p, 1e-15, err);
+    if (!factors || !factors->system || !(factors->slope || find_slope(f, x, factors, err)))
+        return false;
+    mw_proximal.mix(p, 1, x.at, -gamma, factors->slope, x.n);
+    return mw_system_solve(factors->system, p, 1e-15, err);
 }
 
 static bool apply(const MwConvex *f, MwPoint x, double *g, MW_UNUSED MwError *err)

@@ -17,6 +17,19 @@
 
 /* --- Chains --- */
 
+/* In one dimension, the prox of a function on an interval that meets its domain is its own prox,
+ * clipped. */
+static bool is_clippable(const MwConvex *f)
+{
+    return f->kind == &mw_l1_kind || f->kind == &mw_huber_kind || f->kind == &mw_negentropy_kind;
+}
+
+static bool meets_domain(const MwConvex *box, const MwConvex *f)
+{
+    return f->kind != &mw_negentropy_kind ||
+           mw_vector_min(box->b.data, box->b.rows * box->b.cols) > 0;
+}
+
 /* Whether the prox of `next` keeps every subgradient of `first`, by keeping the order of entries,
  * their signs or the direction. Then it can follow that of `first`. */
 static bool follows(const MwConvex *first, const MwConvex *next)
@@ -30,7 +43,7 @@ static bool follows(const MwConvex *first, const MwConvex *next)
     if (b == &mw_simplex_kind)
         return by_order;
     if (b == &mw_box_kind)
-        return (by_order && !next->size) || a == &mw_l1_kind;
+        return (by_order && !next->size) || (is_clippable(first) && meets_domain(next, first));
     if (b == &mw_fixed_kind)
         return a == &mw_l1_kind;
     if (b == &mw_group_kind)
@@ -158,16 +171,23 @@ bool mw_resolver_takes_shares(const MwResolver *resolver)
     return r->chained == r->count || r->is_sliced;
 }
 
-/* A box or a fixed value may carry an entry across 0. The two proxes in turn are still exact, but
- * l1's subgradient must then be that of the new side, and the box takes the difference. */
-static void share_duals(const MwSummand *l1, const MwSummand *box, const double *p, double *duals)
+/* A box or a fixed value moves an entry. The two proxes in turn are still exact, but the function's
+ * subgradient must then be that of the new place, and the box takes the difference. */
+static bool share_duals(const MwSummand *term, const MwSummand *box, const double *p, double *duals,
+                        MwError *err)
 {
-    double *own = duals + l1->offset, *other = duals + box->offset;
-    for (size_t i = 0; i < l1->shape.n; i++) {
-        double slope = other[i] == 0 || p[i] == 0 ? own[i] : copysign(l1->scale, p[i]);
-        other[i] += own[i] - slope;
-        own[i] = slope;
+    const MwConvex *f = term->whole;
+    double *own = duals + term->offset, *other = duals + box->offset;
+    for (size_t i = 0; i < term->shape.n; i++) {
+        double slope = copysign(1, p[i]);
+        if (other[i] == 0 || (p[i] == 0 && f->kind == &mw_l1_kind))
+            continue;
+        if (f->kind != &mw_l1_kind && !mw_convex_grad(f, mw_point(p + i, 1), &slope, err))
+            return false;
+        other[i] += own[i] - term->scale * slope;
+        own[i] = term->scale * slope;
     }
+    return true;
 }
 
 static bool take_prox(const MwResolver *r, const MwSummand *term, const double *x, double gamma,
@@ -205,8 +225,9 @@ bool mw_resolver_chain(const MwResolver *resolver, const double *x, double gamma
             find_subgradient(r, x, out, gamma, duals + term->offset);
         bool crosses = term->whole->kind == &mw_box_kind || term->whole->kind == &mw_fixed_kind;
         for (size_t before = 0; duals && crosses && before < k; before++)
-            if (r->terms[before]->whole->kind == &mw_l1_kind)
-                share_duals(r->terms[before], term, out, duals);
+            if (is_clippable(r->terms[before]->whole) &&
+                !share_duals(r->terms[before], term, out, duals, err))
+                return false;
         x = out;
     }
     return true;

@@ -205,10 +205,27 @@ static const double *rewards_of(Match *match, MwPlayer player)
     return match->rewards[player];
 }
 
+/* A plain matrix is not read beforehand, which would take longer than judging a strategy does. */
+static MwGame *game_to_judge(MwValue given, MwError *err)
+{
+    MwGame *game = mw_handle_data(given, &mw_game_class);
+    return game ? mw_game_share(game) : mw_game_unsurveyed(mw_payoffs_of(given), err);
+}
+
+/* So it is surveyed only if the rewards that were read are not finite, to name the entry. */
+static bool check_rewards(MwValue given, const double *rewards, size_t count, MwError *err)
+{
+    if (mw_vector_find_nonfinite(rewards, count) == count)
+        return true;
+    MwGame *game = mw_game_of(given, err);
+    mw_game_release(game);
+    return game != NULL;
+}
+
 /* From the arguments (g, x, y), where a strategy may be nothing. End the match even if it fails. */
 static bool begin_match(Match *match, const MwValue *args, MwError *err)
 {
-    *match = (Match){.game = mw_game_of(args[0], err)};
+    *match = (Match){.game = game_to_judge(args[0], err)};
     size_t m = match->game ? match->game->rows : 0, n = match->game ? match->game->cols : 0;
     double *room = match->game ? mw_alloc(2 * (m + n), sizeof *room, err) : NULL;
     if (!room)
@@ -233,13 +250,13 @@ static double expected_reward(Match *match, MwPlayer player)
 
 static MwValue pure_payoff(const MwValue *args, MwError *err)
 {
-    MwGame *game = mw_game_of(args[0], err);
+    MwGame *game = game_to_judge(args[0], err);
     size_t i, j;
     bool ok = game && find_action(game, MW_ROW_PLAYER, args[1], &i, err) &&
               find_action(game, MW_COLUMN_PLAYER, args[2], &j, err);
-    MwValue payoff = ok ? mw_number(mw_game_entry(game, MW_ROW_PLAYER, i, j) + 0.0) : MW_FAILED;
+    double payoff = ok ? mw_game_entry(game, MW_ROW_PLAYER, i, j) + 0.0 : 0;
     mw_game_release(game);
-    return payoff;
+    return ok && check_rewards(args[0], &payoff, 1, err) ? mw_number(payoff) : MW_FAILED;
 }
 
 static MwValue call_payoff(const MwValue *args, MwError *err)
@@ -248,7 +265,8 @@ static MwValue call_payoff(const MwValue *args, MwError *err)
         return pure_payoff(args, err);
     Match match;
     bool ok = begin_match(&match, args, err);
-    return end_match(&match, ok, ok ? expected_reward(&match, MW_ROW_PLAYER) : 0);
+    double payoff = ok ? expected_reward(&match, MW_ROW_PLAYER) : 0;
+    return end_match(&match, ok && check_rewards(args[0], &payoff, 1, err), payoff);
 }
 
 static MwValue call_exploitability(const MwValue *args, MwError *err)
@@ -261,6 +279,7 @@ static MwValue call_exploitability(const MwValue *args, MwError *err)
         double best =
             mw_vector_max(match.rewards[player], mw_game_action_count(match.game, player));
         gains += fmax(best - expected, 0);
+        ok = check_rewards(args[0], &expected, 1, err);
     }
     return end_match(&match, ok, gains);
 }
@@ -275,9 +294,9 @@ static MwValue call_best_response(const MwValue *args, MwError *err)
     MwPlayer player = mw_is_nothing(args[1]) ? MW_ROW_PLAYER : MW_COLUMN_PLAYER;
     Match match;
     bool ok = begin_match(&match, args, err);
-    size_t best =
-        ok ? mw_vector_argmax(rewards_of(&match, player), mw_game_action_count(match.game, player))
-           : 0;
+    size_t count = ok ? mw_game_action_count(match.game, player) : 0;
+    ok = ok && check_rewards(args[0], rewards_of(&match, player), count, err);
+    size_t best = ok ? mw_vector_argmax(match.rewards[player], count) : 0;
     return end_match(&match, ok, (double)best + 1);
 }
 

@@ -208,26 +208,49 @@ static MwSparse *sparse_block(MwValue block, MwError *err)
     return sparse;
 }
 
-/* Appends column j of a part, with its rows moved down by `offset`, after `count` entries. */
-static size_t append_column(MwSparse *whole, size_t count, const MwSparse *part, size_t j,
-                            size_t offset)
+/* The column that holds entry k, from column j on. It gallops, since a row has few entries. */
+static size_t column_holding(const MwSparse *a, size_t k, size_t j)
 {
-    for (size_t at = part->start[j], end = part->start[j + 1]; at < end; at++, count++) {
-        whole->row[count] = (uint32_t)(part->row[at] + offset);
-        whole->value[count] = part->value[at];
+    while (a->start[j + 1] <= k) {
+        size_t leap = 1;
+        while (j + 2 * leap < a->cols && a->start[j + 2 * leap] <= k)
+            leap *= 2;
+        j += leap;
     }
-    return count;
+    return j;
 }
 
-static void fill_sparse(MwSparse *whole, MwSparse *const *parts, size_t count, bool down)
+/* Each column's place in `start` first holds its size, and then where its next entry goes. */
+static void stack_sparse(MwSparse *whole, MwSparse *const *parts, size_t count)
 {
-    size_t filled = 0;
-    for (size_t j = 0; down && j < whole->cols; j++) {
-        for (size_t k = 0, offset = 0; k < count; offset += parts[k++]->rows)
-            filled = append_column(whole, filled, parts[k], j, offset);
-        whole->start[j + 1] = filled;
+    size_t *next = whole->start + 1;
+    for (size_t p = 0; p < count; p++)
+        for (size_t k = 0, j = 0; k < mw_sparse_count(parts[p]); k = parts[p]->start[++j]) {
+            j = column_holding(parts[p], k, j);
+            next[j] += parts[p]->start[j + 1] - k;
+        }
+    for (size_t j = 0, filled = 0; j < whole->cols; j++) {
+        size_t size = next[j];
+        next[j] = filled;
+        filled += size;
     }
-    for (size_t k = 0, column = 0; !down && k < count; filled += mw_sparse_count(parts[k++])) {
+    for (size_t p = 0, offset = 0; p < count; offset += parts[p++]->rows) {
+        const MwSparse part = *parts[p];
+        for (size_t k = 0, j = 0; k < mw_sparse_count(&part); j++) {
+            j = column_holding(&part, k, j);
+            size_t at = next[j];
+            for (size_t end = part.start[j + 1]; k < end; k++, at++) {
+                whole->row[at] = (uint32_t)(part.row[k] + offset);
+                whole->value[at] = part.value[k];
+            }
+            next[j] = at;
+        }
+    }
+}
+
+static void chain_sparse(MwSparse *whole, MwSparse *const *parts, size_t count)
+{
+    for (size_t k = 0, column = 0, filled = 0; k < count; filled += mw_sparse_count(parts[k++])) {
         const MwSparse *part = parts[k];
         memcpy(whole->row + filled, part->row, mw_sparse_count(part) * sizeof *part->row);
         memcpy(whole->value + filled, part->value, mw_sparse_count(part) * sizeof *part->value);
@@ -250,7 +273,7 @@ static MwValue join_sparse(const Joint *joint, MwError *err)
     }
     MwSparse *whole = ok ? mw_sparse_new(joint->shape.rows, joint->shape.cols, entries, err) : NULL;
     if (whole)
-        fill_sparse(whole, parts, count, joint->down);
+        (joint->down ? stack_sparse : chain_sparse)(whole, parts, count);
     while (count)
         mw_sparse_release(parts[--count]);
     mw_free(parts);
