@@ -30,7 +30,8 @@ class Allocations(FaultTest):
         setup += "words = [string(i) for i in [100:199; 5]]; K = ones(500, 500)\n"
         uses = ["nnz(hypot.(S, S')) + nnz(round(S, digits=1)) + length(unique(S))",
                 "length(findall(>(0), S)) + all(<(9), S)", "sum(A' * A * A * x) + sum(A * A + A)",
-                "sum(B \\ x) + sum(triu(B) \\ x)", "count((v .> 0.5)[2:end]) + findfirst(>(0.999), [v; 1])",
+                "sum(B \\ x) + sum(triu(B) \\ x)",
+                "count((v .> 0.5)[2:end]) + findfirst(>(0.999), [v; 1])",
                 "sum((t -> round(twice(t), digits=2)).(v)) + argmin(!isnan, v)", "sort(words)[end]",
                 "(setdiff(1:50, at[1:9]), intersect([3, 2], at), issubset([2], 1:99))",
                 "quadratic(K)(ones(500))",
