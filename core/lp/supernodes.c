@@ -25,7 +25,7 @@ typedef struct {
     SuiteSparse_long n, status;
     SuiteSparse_long *start, *row, *order;
     SuiteSparse_long *stage; /* Or NULL. */
-    double control[AMD_CONTROL], info[AMD_INFO];
+    double info[AMD_INFO];
 } Ordering;
 
 _Static_assert(AMD_INFO == CAMD_INFO && AMD_LNZ == CAMD_LNZ &&
@@ -37,7 +37,7 @@ static void run_ordering(void *job)
     Ordering *o = job;
     o->status = o->stage
                     ? amd.camd_l_order(o->n, o->start, o->row, o->order, NULL, o->info, o->stage)
-                    : amd.amd_l_order(o->n, o->start, o->row, o->order, o->control, o->info);
+                    : amd.amd_l_order(o->n, o->start, o->row, o->order, NULL, o->info);
 }
 
 static void discard_ordering(void *job)
@@ -58,44 +58,79 @@ static bool load_orderer(bool staged, MwError *err)
            mw_suitesparse_load(MW_SUITESPARSE_FILE("amd", AMD_MAIN_VERSION), &plain, 1, err);
 }
 
-/* Orders by minimum degree, one stage after another if there are stages. The plan takes the order
- * if it has fewer multiplications. Without stages, nodes of over `hub_degree` simply come last. */
-static bool find_order(MwSupernodes *plan, const MwSparse *pattern, const uint32_t *stage,
-                       double hub_degree, MwError *err)
+static bool is_hub(const MwSparse *pattern, size_t j, double hub_degree)
 {
-    static const MwOffload kind = {run_ordering, discard_ordering};
-    size_t count = mw_sparse_count(pattern), n = pattern->cols, end = 0;
+    return (double)(pattern->start[j + 1] - pattern->start[j]) > hub_degree;
+}
+
+/* The upper triangle without the hubs' entries, which can be nearly all. */
+static Ordering *pose_ordering(const MwSparse *pattern, const uint32_t *stage, double hub_degree,
+                               MwError *err)
+{
+    size_t n = pattern->cols, count = 0, end = 0;
+    for (size_t j = 0; j < n; j++)
+        count += is_hub(pattern, j, hub_degree) ? 0 : pattern->start[j + 1] - pattern->start[j];
     if (!load_orderer(stage, err) || !mw_memory_check(16 * (double)count + 80 * (double)n, err))
-        return false;
+        return NULL;
     Ordering *o = mw_alloc(1, sizeof *o, err);
     if (!o || !(o->start = mw_alloc(3 * n + 1 + count / 2, sizeof *o->start, err))) {
         mw_free(o);
-        return false;
+        return NULL;
     }
     o->n = (SuiteSparse_long)n;
-    o->control[AMD_DENSE] = hub_degree > 0 ? hub_degree / sqrt((double)n) : AMD_DEFAULT_DENSE;
-    o->control[AMD_AGGRESSIVE] = AMD_DEFAULT_AGGRESSIVE;
     o->order = o->start + n + 1;
     o->stage = stage ? o->order + n : NULL;
     o->row = o->order + 2 * n;
     for (size_t j = 0; j < n; j++) {
-        for (size_t p = pattern->start[j]; p < pattern->start[j + 1]; p++)
-            if (pattern->row[p] < j)
+        size_t last = pattern->start[is_hub(pattern, j, hub_degree) ? j : j + 1];
+        for (size_t p = pattern->start[j]; p < last; p++)
+            if (pattern->row[p] < j && !is_hub(pattern, pattern->row[p], hub_degree))
                 o->row[end++] = pattern->row[p];
         o->start[j + 1] = (SuiteSparse_long)end;
         if (stage)
             o->stage[j] = stage[j];
     }
-    if (!mw_offload(&kind, o, 3e-7 * (double)count, err))
+    return o;
+}
+
+/* The hubs come last, and their rows of L are counted as full. The plan takes the order if it has
+ * fewer multiplications. */
+static void offer_order(MwSupernodes *plan, const Ordering *o, const MwSparse *pattern,
+                        double hub_degree)
+{
+    size_t n = pattern->cols, others = 0;
+    for (size_t j = 0; j < n; j++)
+        others += !is_hub(pattern, j, hub_degree);
+    double m = (double)others, h = (double)(n - others);
+    double entries = o->info[AMD_LNZ] + m * h + h * (h - 1) / 2 + (double)n;
+    double multiplications = o->info[AMD_NMULTSUBS_LDL] + h * o->info[AMD_LNZ] +
+                             m * h * (h + 1) / 2 + (h * h - 1) * h / 6 + entries;
+    if (multiplications >= plan->multiplications)
+        return;
+    for (size_t i = 0, early = 0, late = others; i < n; i++) {
+        if (!is_hub(pattern, (size_t)o->order[i], hub_degree))
+            plan->order[early++] = (uint32_t)o->order[i];
+        if (is_hub(pattern, i, hub_degree))
+            plan->order[late++] = (uint32_t)i;
+    }
+    plan->entries = entries;
+    plan->multiplications = multiplications;
+}
+
+/* Orders by minimum degree, one stage after another if there are stages. Nodes of over `hub_degree`
+ * are hubs, or for 0 those that AMD itself would call dense. */
+static bool find_order(MwSupernodes *plan, const MwSparse *pattern, const uint32_t *stage,
+                       double hub_degree, MwError *err)
+{
+    static const MwOffload kind = {run_ordering, discard_ordering};
+    size_t n = pattern->cols;
+    hub_degree = hub_degree > 0 ? hub_degree : AMD_DEFAULT_DENSE * sqrt((double)n);
+    Ordering *o = pose_ordering(pattern, stage, hub_degree, err);
+    if (!o || !mw_offload(&kind, o, 6e-7 * (double)o->start[n], err))
         return false;
     bool ok = o->status >= AMD_OK || mw_fail(err, "out of memory while ordering a sparse matrix");
-    double entries = o->info[AMD_LNZ] + (double)n;
-    if (ok && o->info[AMD_NMULTSUBS_LDL] + entries < plan->multiplications) {
-        for (size_t i = 0; i < n; i++)
-            plan->order[i] = (uint32_t)o->order[i];
-        plan->entries = entries;
-        plan->multiplications = o->info[AMD_NMULTSUBS_LDL] + entries;
-    }
+    if (ok)
+        offer_order(plan, o, pattern, hub_degree);
     discard_ordering(o);
     return ok;
 }
@@ -149,7 +184,7 @@ static double find_hub_degree(const MwSparse *pattern)
                                                                                           : 0;
 }
 
-/* AMD's counts take the hubs' rows of L to be full. */
+/* The hubs' rows of L may be far from full. */
 static bool recount(MwSupernodes *plan, const MwSparse *pattern, MwError *err)
 {
     if (!count_columns(plan, pattern, plan->panel_of, err))
