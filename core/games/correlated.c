@@ -87,7 +87,7 @@ static State *make_state(const MwCorrelated *problem, MwError *err)
     return MW_KEEP_IF(ok, s, release);
 }
 
-static void *start(const MwCorrelated *problem, const MwRule *rule, MwPlan *plan, MwError *err)
+double mw_correlated_plan(const MwCorrelated *problem, MwPlan *plan)
 {
     /* The full certificate costs a product for each action, and a step about ten in all. */
     double m = (double)problem->game->rows, n = (double)problem->game->cols;
@@ -98,6 +98,12 @@ static void *start(const MwCorrelated *problem, const MwRule *rule, MwPlan *plan
     plan->most_steps = (size_t)fmin(fmax(2e10 / step_cost, 1e3), 1e7);
     plan->cuttable = true;
     plan->proof_seconds = mw_correlated_proof_seconds(problem);
+    return step_cost;
+}
+
+static void *start(const MwCorrelated *problem, const MwRule *rule, MwPlan *plan, MwError *err)
+{
+    mw_correlated_plan(problem, plan);
     State *s = make_state(problem, err);
     bool ok = s;
     for (MwPlayer k = 0; ok && k < 2; k++) {
@@ -259,3 +265,12 @@ METHOD(optimistic, mw_rule_optimistic);
 const MwMethod *const mw_correlated_methods[MW_CORRELATED_METHODS] = {
     &regret_matching_plus, &regret_matching, &mw, &hedge, &optimistic,
 };
+
+/* A small game at a usual eps is played out, which takes no time, and can be followed by eye. */
+const MwMethod *mw_correlated_auto(const MwCorrelated *problem, double eps)
+{
+    const MwGame *game = problem->game;
+    bool is_long = game->rows + game->cols > 128 || mw_correlated_is_fine(game, eps);
+    return is_long && eps > 0 && !problem->coarse ? &mw_correlated_independent
+                                                  : &regret_matching_plus;
+}

@@ -6,7 +6,6 @@
 #include "core/base/memory.h"
 #include "core/games/correlated.h"
 #include "core/linalg/blas.h"
-#include "core/linalg/entrywise.h"
 #include "core/linalg/vector.h"
 
 double mw_correlated_range(const MwGame *game)
@@ -96,19 +95,14 @@ static bool find_gain(const MwGame *game, const MwCorrelatedAnswer *a, MwPlayer 
 static void bound_gain(const MwGame *game, const MwCorrelatedAnswer *a, MwPlayer player)
 {
     size_t m = game->rows;
-    bool own = player == MW_ROW_PLAYER || game->general;
     double *best = a->room + m, seeing = 0;
-    for (size_t j = 0; j < game->cols; j++) {
-        const double *column = mw_payoffs_column(mw_game_payoffs(game, player), j, a->room);
-        if (player == MW_ROW_PLAYER)
-            seeing += a->marginals[MW_COLUMN_PLAYER][j] * mw_vector_max(column, m);
-        else if (j == 0)
-            memcpy(best, column, m * sizeof *best);
-        else
-            mw_entrywise.run[own ? MW_MAX : MW_MIN][MW_RUN_RUN](best, best, column, m);
+    for (size_t j = 0; player == MW_ROW_PLAYER && j < game->cols; j++)
+        seeing += a->marginals[MW_COLUMN_PLAYER][j] *
+                  mw_vector_max(mw_payoffs_column(&game->a, j, a->room), m);
+    if (player == MW_COLUMN_PLAYER) {
+        mw_game_best_replies(game, best, a->room);
+        seeing = (game->general ? 1 : -1) * mw_vector_dot(a->marginals[MW_ROW_PLAYER], best, m);
     }
-    if (player == MW_COLUMN_PLAYER)
-        seeing = (own ? 1 : -1) * mw_vector_dot(a->marginals[MW_ROW_PLAYER], best, m);
     a->gains[player] = fmax(seeing - a->payoffs[player], 0);
 }
 
@@ -125,9 +119,26 @@ double mw_correlated_proof_seconds(const MwCorrelated *problem)
     return 1e-9 * nanoseconds > most_in_a_hurry ? 1e-9 * nanoseconds : 0;
 }
 
-bool mw_correlated_is_rough(const MwCorrelated *problem, const MwCertificate *certificate)
+/* Whether the joint is the product of its marginals, but for rounding. Advice then tells nothing of
+ * the other's action, so the best deviation is a coarse one. */
+static bool is_independent(const MwCorrelatedAnswer *a)
 {
-    return certificate->hurried && mw_correlated_proof_seconds(problem) > 0;
+    size_t m = a->joint.rows;
+    double distance = 0, rounding = DBL_EPSILON * (double)(m + a->joint.cols);
+    for (size_t j = 0; j < a->joint.cols && distance <= rounding; j++) {
+        mw_vector_scale(a->room, -a->marginals[MW_COLUMN_PLAYER][j], a->marginals[MW_ROW_PLAYER],
+                        m);
+        mw_vector_axpy(a->room, 1, mw_matrix_column(a->joint, j), m);
+        distance += mw_vector_norm1(a->room, m);
+    }
+    return distance <= rounding;
+}
+
+bool mw_correlated_is_rough(const MwCorrelated *problem, const MwCorrelatedAnswer *answer,
+                            const MwCertificate *certificate)
+{
+    return certificate->hurried && mw_correlated_proof_seconds(problem) > 0 &&
+           !is_independent(answer);
 }
 
 static void find_coarse_gain(const MwGame *game, const MwCorrelatedAnswer *a, MwPlayer player)
@@ -161,10 +172,11 @@ static bool certify(const void *problem, const void *answer, MwCertificate *cert
     const MwGame *game = sought->game;
     const MwCorrelatedAnswer *a = answer;
     find_marginals_and_payoffs(game, a);
+    bool is_coarse = sought->coarse || is_independent(a);
     for (MwPlayer k = 0; k < 2; k++)
-        if (sought->coarse)
+        if (is_coarse)
             find_coarse_gain(game, a, k);
-        else if (mw_correlated_is_rough(sought, certificate))
+        else if (mw_correlated_is_rough(sought, a, certificate))
             bound_gain(game, a, k);
         else if (!find_gain(game, a, k, err))
             return false;

@@ -1,8 +1,10 @@
 #include "core/games/game.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "core/base/number.h"
+#include "core/linalg/entrywise.h"
 #include "core/linalg/vector.h"
 
 /* Sums of payoffs, and of their differences, stay finite below this size. */
@@ -104,6 +106,15 @@ void mw_game_both_rewards(const MwGame *game, const double *x, const double *y, 
     }
     mw_payoffs_both_times(&game->a, x, y, x_rewards, y_rewards);
     mw_vector_scale(y_rewards, -1, y_rewards, game->cols);
+}
+
+void mw_game_best_replies(const MwGame *game, double *best, double *room)
+{
+    const MwPayoffs *payoffs = mw_game_payoffs(game, MW_COLUMN_PLAYER);
+    memcpy(best, mw_payoffs_column(payoffs, 0, room), game->rows * sizeof *best);
+    for (size_t j = 1; j < game->cols; j++)
+        mw_entrywise.run[game->general ? MW_MAX : MW_MIN][MW_RUN_RUN](
+            best, best, mw_payoffs_column(payoffs, j, room), game->rows);
 }
 
 void mw_game_range(const MwGame *game, MwPlayer player, double *least, double *most)

@@ -61,6 +61,10 @@ void mw_game_rewards(const MwGame *game, MwPlayer player, const double *other, d
 void mw_game_both_rewards(const MwGame *game, const double *x, const double *y, double *x_rewards,
                           double *y_rewards);
 
+/* For each row, the column player's best entry of mw_game_payoffs. `room` is as long as a column.
+ */
+void mw_game_best_replies(const MwGame *game, double *best, double *room);
+
 /* The least and the most that a player can earn. */
 void mw_game_range(const MwGame *game, MwPlayer player, double *least, double *most);
 

@@ -2,10 +2,12 @@
 #include "core/games/correlated.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "interp/builtins/game_value.h"
 #include "interp/builtins/solver.h"
 #include "interp/lang/display_layout.h"
+#include "interp/lang/str.h"
 
 static void free_problem(void *self)
 {
@@ -61,7 +63,7 @@ static void summarise(const MwRun *run, MwText *out)
     const MwCorrelatedAnswer *a = run->answer;
     const MwGame *game = game_of(run);
     mw_summary_number(out, "gap", run->certificate.upper);
-    bool rough = mw_correlated_is_rough(run->problem, &run->certificate);
+    bool rough = mw_correlated_is_rough(run->problem, a, &run->certificate);
     mw_text_printf(out, ", %sthe most to gain by %s the advice", rough ? "a loose bound on " : "",
                    ((const MwCorrelated *)run->problem)->coarse ? "ignoring" : "disobeying");
     mw_summary_vector(out, "payoffs", a->payoffs, 2, NULL);
@@ -87,7 +89,7 @@ static void explain(const MwRun *run, MwText *out)
     const char *deviation = ((const MwCorrelated *)run->problem)->coarse
                                 ? "playing the best fixed action instead"
                                 : "replacing each advice with the best reply to it";
-    if (mw_correlated_is_rough(run->problem, &run->certificate))
+    if (mw_correlated_is_rough(run->problem, a, &run->certificate))
         deviation = "seeing the other's action, which beats any deviation";
     mw_text_printf(
         out,
@@ -97,11 +99,11 @@ static void explain(const MwRun *run, MwText *out)
 
 static MwValue call_correlated(const MwValue *args, MwError *err)
 {
-    enum { GAME, COARSE, OPTIONS };
+    enum { GAME, COARSE, METHOD, EPS };
     static const MwSolver solver = {
         &mw_correlated_kind, add_fields, summarise, explain, joint_of, NULL};
     const MwMethod *method =
-        mw_method_or_first(args[OPTIONS], mw_correlated_methods, MW_CORRELATED_METHODS, err);
+        mw_method_or_first(args[METHOD], mw_correlated_methods, MW_CORRELATED_METHODS, err);
     MwCorrelated *problem = method ? mw_alloc(1, sizeof *problem, err) : NULL;
     if (!problem)
         return MW_FAILED;
@@ -112,8 +114,10 @@ static MwValue call_correlated(const MwValue *args, MwError *err)
     }
     /* Where all payoffs are equal the floor decides, but an eps of 0 would mean never to stop. */
     double eps = fmax(0.01 * mw_correlated_range(problem->game), DBL_MIN);
+    if (strcmp(mw_chars(args[METHOD]), "auto") == 0)
+        method = mw_correlated_auto(problem, mw_is_number(args[EPS]) ? args[EPS].number : eps);
     MwTask task = {&solver, method, problem, mw_handle_new(&problem_class, problem, err), eps};
-    return mw_solve(&task, args + OPTIONS, err);
+    return mw_solve(&task, args + METHOD, err);
 }
 
 static const char *choice(const char *keyword, size_t i)
@@ -125,12 +129,13 @@ static const MwBuiltin builtins[] = {
     {
         .signature =
             "correlated(g: game|matrix|sparse; coarse: boolean = false, " MW_SOLVER_OPTIONS ")",
-        .help = "A correlated equilibrium, from play without regret: `joint` gives the probability "
-                "of each pair of actions, and `gap` the most that a player could gain by replacing "
-                "each advised action with another (if `coarse`, by ignoring the advice). `eps` is "
-                "absolute, and by default 1% of the payoffs' range. The result also has the "
-                "marginals x and y, and each player's payoffs and gains. The methods are "
-                "regret_matching_plus (auto), regret_matching, mw, hedge and optimistic.",
+        .help =
+            "A correlated equilibrium, from play without regret: `joint` gives the probability "
+            "of each pair of actions, and `gap` the most that a player could gain by replacing "
+            "each advised action with another (if `coarse`, by ignoring the advice). `eps` is "
+            "absolute, and by default 1% of the payoffs' range. The result also has the "
+            "marginals x and y, and each player's payoffs and gains. The methods are "
+            "regret_matching_plus, regret_matching, mw, hedge and optimistic. auto takes the first; in a large game, or for a small eps, it looks for independent strategies before that.",
         .example = "r = correlated(game([6 2; 7 0], [6 7; 2 0]))\n"
                    "r.gap <= 0.07  # expect: true",
         .call = call_correlated,

@@ -1,9 +1,13 @@
 """Learning in games
 
 A round of each named method, beside the same method in NumPy and SciPy. The two must agree on the
-bounds that they reach; those that draw at random, only roughly.
+bounds that they reach; those that draw at random, only roughly. `correlated` to a tolerance is
+`auto`, beside the faster of HiGHS's methods on the linear program, or beside mw's own
+`regret_matching_plus`.
 """
-from harness import CORES, Bench, mw, python
+from dataclasses import replace
+
+from harness import CORES, Bench, Program, mw, python
 
 OURS = """
 seed(1); A = {matrix}; B = {other}
@@ -111,6 +115,31 @@ for k in range(2):
 print("answer:", payoffs[::2].sum(), payoffs[1::2].sum())
 """
 
+EQUILIBRIUM = """
+seed(1); n = {size}; A = rand(n, n); B = {other}
+save("A.npy", A); save("B.npy", B)
+for k in 1:3
+    began = time()
+    r = correlated(game(A, B), eps={eps}, method="{method}")
+    println("seconds: ", time() - began)
+    k == 1 && println("answer: ", r.status)
+end
+"""
+THEIR_EQUILIBRIUM = """
+import time, numpy as np, scipy.sparse as sp
+from scipy.optimize import linprog
+A, B = np.load("A.npy"), np.load("B.npy"); n = len(A)
+deviations = lambda P: sp.block_diag([P - own for own in P], format="csc")
+turned = np.arange(n * n).reshape(n, n).T.ravel()
+rows = sp.vstack([deviations(A), deviations(B.T)[:, turned]])
+for method in "highs-ds", "highs-ipm":
+    began = time.perf_counter()
+    r = linprog(-(A + B).ravel(), rows, np.zeros(2 * n * n), np.ones((1, n * n)), [1],
+                method=method)
+    print("seconds:", time.perf_counter() - began)
+print("answer:", "solved" if r.success else r.message)
+"""
+
 
 def compare(bench: Bench, title: str, matrix: str, rounds: int, ours: dict[str, str],
             theirs: dict[str, str], threads: int = 1, tolerance: float = 1e-6) -> None:
@@ -141,6 +170,16 @@ def general(bench: Bench, n: int, rounds: int) -> None:
                 {"first": first, "step": step, "answer": MEAN_PAYOFF}, tolerance=tolerance)
 
 
+def equilibrium(bench: Bench, title: str, other: str) -> None:
+    def ours(size: int, eps: float, method: str = "auto") -> Program:
+        return mw(EQUILIBRIUM.format(size=size, other=other, eps=eps, method=method))
+
+    bench.compare(f"correlated to 1e-9, {title} 30×30", ours(30, 1e-9),
+                  python(THEIR_EQUILIBRIUM, "HiGHS"), target=2)
+    bench.compare(f"correlated to 0.01, {title} 500×500", ours(500, 0.01),
+                  replace(ours(500, 0.01, "regret_matching_plus"), label="play alone"), target=2)
+
+
 def run(bench: Bench) -> None:
     places = "ceil.(10^4 * rand(10^5))"
     scattered = f"sparse({places}, {places}, randn(10^5), 10^4, 10^4)"
@@ -152,6 +191,8 @@ def run(bench: Bench) -> None:
         named(bench, "mw", "1000×1000", "rand(1000, 1000)", 2000, CORES)
     general(bench, 10, 2000)
     general(bench, 500, 100)
+    equilibrium(bench, "unrelated", "rand(n, n)")
+    equilibrium(bench, "opposed", "rand(n, n) / 2 - A")
     for title, ours, theirs in [
             ("load", 'g = load("g.nfg")', "payoffs = read()"),
             ("save", 'save("h.nfg", g)',

@@ -32,6 +32,8 @@ add_solver("minimax sparse", () -> [sparse(max.(scrambled(9K, 12K) - 0.7, 0))],
     (d; o...) -> minimax(d[1]; o...), methods=["auto"])
 add_solver("correlated", () -> [scrambled(4K, 5), scrambled(5, 4K)' + 0],
     (d; o...) -> correlated(game(d...); coarse=true, o...), best=nothing)
+add_solver("correlated thin", () -> [scrambled(130, 4K), 0.3 * scrambled(4K, 130)' - scrambled(130, 4K)],
+    (d; o...) -> correlated(game(d...); o...), methods=["auto"], best=nothing)
 add_solver("selfplay", () -> [scrambled(4, 5)],
     (d; o...) -> selfplay(d[1], learner(4), learner(5); o...))
 for method in choices("learner", "method")

@@ -35,6 +35,7 @@ class Allocations(FaultTest):
                 "sum((t -> round(twice(t), digits=2)).(v)) + argmin(!isnan, v)", "sort(words)[end]",
                 "(setdiff(1:50, at[1:9]), intersect([3, 2], at), issubset([2], 1:99))",
                 "quadratic(K)(ones(500))",
+                "correlated(game([0 1 0; 0 0 1; 1 0 0.2], [0 0 1; 1 0 0; 0 2 0]), eps=1e-9).gap",
                 "sum(lu(spdiagm(fill(2, 301))) \\ ones(301)) + sum(degrees(path_graph(9)))",
                 "count(t -> tanh(t)^3 > 0.2, v)",
                 "count((v .< 0.9) .& plain .| .!(v .> 0.1))", "sum(v[plain]) + findlast(plain)",

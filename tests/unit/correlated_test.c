@@ -110,8 +110,8 @@ START_TEST(a_hurried_certificate_bounds_the_gains_by_seeing)
         MwRun *run = play(&coarse, 3);
         const MwCorrelatedAnswer *answer = run->answer;
         MwCertificate certificate = {.hurried = true};
-        ck_assert(mw_correlated_is_rough(&problem, &certificate));
         ck_assert(mw_correlated_kind.certify(&problem, answer, &certificate, &err));
+        ck_assert(mw_correlated_is_rough(&problem, answer, &certificate));
         for (MwPlayer player = 0; player < 2; player++)
             ck_assert_double_eq_tol(answer->gains[player],
                                     gain_by_seeing(coarse.game, answer->joint, player), 1e-10);
