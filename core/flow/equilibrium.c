@@ -139,17 +139,16 @@ static double negligible(const Equilibrium *q)
     return 0.2 * q->course.gap * q->course.paid;
 }
 
-static bool first_routes(Equilibrium *q, size_t k, MwError *err)
+static bool first_routes(Equilibrium *q, size_t k, const MwTree *tree, MwError *err)
 {
     const MwMultiflow *problem = q->problem;
     double amount = problem->amount[k];
     return (!problem->total || mw_routes_add(&q->next, (MwRoute){.flow = amount}, NULL, err)) &&
-           mw_routes_trace(&q->next, q->routing.tree, problem->to[k], problem->total ? 0 : amount,
-                           err);
+           mw_routes_trace(&q->next, tree, problem->to[k], problem->total ? 0 : amount, err);
 }
 
 /* Keeps the routes that were used lately, and adds some of the tree's if that is worth it. */
-static bool renew_routes(Equilibrium *q, size_t k, MwError *err)
+static bool renew_routes(Equilibrium *q, size_t k, const MwTree *tree, MwError *err)
 {
     double least = INFINITY, dist = q->routing.dist[k];
     size_t used = 0;
@@ -169,7 +168,7 @@ static bool renew_routes(Equilibrium *q, size_t k, MwError *err)
     }
     if ((least - dist) * q->problem->amount[k] <= negligible(q) / (double)q->problem->count)
         return true;
-    MwFan fan = {q->routing.tree,
+    MwFan fan = {tree,
                  q->inward,
                  q->lengths,
                  q->traffic.marks,
@@ -179,11 +178,11 @@ static bool renew_routes(Equilibrium *q, size_t k, MwError *err)
     return mw_routes_fan(&q->next, &fan, err);
 }
 
-static bool take_routes(void *state, size_t origin, MwError *err)
+static bool take_routes(void *state, size_t origin, const MwTree *tree, MwError *err)
 {
     Equilibrium *q = state;
     for (size_t k = q->problem->first[origin]; k < q->problem->first[origin + 1]; k++)
-        if (!(q->routes.demand_count ? renew_routes : first_routes)(q, k, err) ||
+        if (!(q->routes.demand_count ? renew_routes : first_routes)(q, k, tree, err) ||
             !mw_routes_end(&q->next, err))
             return false;
     return true;

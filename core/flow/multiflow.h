@@ -48,6 +48,8 @@ bool mw_multiflow_tree(const MwMultiflow *problem, MwTree *tree, size_t origin,
 
 /* --- The answer, and its certificate --- */
 
+enum { MW_GROVE = 64 };
+
 /* A method's answer. It is a feasible flow and the best lengths so far. `lengths`, `flow` and
  * `load` are buffers, which the result of an ended run shares. */
 typedef struct {
@@ -67,7 +69,7 @@ typedef struct {
     /* The certificate sets these, by edge: all the flow, and its share of the capacity. */
     double *flow, *load;
 
-    MwTree *tree; /* Scratch, which methods may use too. */
+    MwTree *trees[MW_GROVE]; /* Scratch. The first is always there, and methods may use it too. */
     double *dist, *edge_room, *node_room;
     uint32_t *changed; /* Room for the list. */
 } MwRouting;
@@ -77,8 +79,8 @@ bool mw_routing_init(MwRouting *routing, const MwMultiflow *problem, const MwRou
                      MwError *err);
 void mw_routing_free(MwRouting *routing);
 
-/* Sees routing->tree while it is that of one origin. */
-typedef bool MwTreeVisitor(void *state, size_t origin, MwError *err);
+/* Sees each origin's tree, in their order and on the caller's thread. */
+typedef bool MwTreeVisitor(void *state, size_t origin, const MwTree *tree, MwError *err);
 
 /* The dual half of the certificate. Finds the bound that some lengths prove at their best scale,
  * from the problem's own data, and keeps them if it is the least so far. It costs a tree for each

@@ -139,7 +139,7 @@ static void *clone(const void *state, MwError *err)
 static double load_tree(Phases *p, size_t origin)
 {
     const MwMultiflow *problem = p->problem;
-    const MwTree *tree = p->routing.tree;
+    const MwTree *tree = p->routing.trees[0];
     for (size_t k = problem->first[origin]; k < problem->first[origin + 1]; k++) {
         if (!(tree->dist[problem->to[k]] < p->threshold))
             p->left[k] = 0;
@@ -159,7 +159,7 @@ static double load_tree(Phases *p, size_t origin)
 static void send_share(Phases *p, size_t origin, double share, double weight)
 {
     const MwMultiflow *problem = p->problem;
-    const MwTree *tree = p->routing.tree;
+    const MwTree *tree = p->routing.trees[0];
     double *flow = p->flows + origin * problem->graph->edges;
     MwWord *used = p->used + origin * p->words;
     for (size_t i = 1; i < tree->settled; i++) {
@@ -182,7 +182,7 @@ static void send_share(Phases *p, size_t origin, double share, double weight)
 static bool send_origin(Phases *p, size_t origin, double eta, double weight, MwError *err)
 {
     for (double worst = INFINITY; worst > 1;) {
-        if (!mw_multiflow_tree(p->problem, p->routing.tree, origin, p->lengths.lengths, err))
+        if (!mw_multiflow_tree(p->problem, p->routing.trees[0], origin, p->lengths.lengths, err))
             return false;
         worst = load_tree(p, origin);
         send_share(p, origin, 1 / fmax(worst, 1), weight);

@@ -4,6 +4,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
+#include "core/base/threads.h"
 #include "core/flow/multiflow.h"
 #include "core/linalg/sort.h"
 #include "core/linalg/vector.h"
@@ -37,7 +38,7 @@ bool mw_routing_init(MwRouting *routing, const MwMultiflow *problem, const MwRou
         !(routing->edge_room = mw_alloc_aligned(room, sizeof(double), err)) ||
         !mw_vector_clear(routing->edge_room, room, err) ||
         !(routing->changed = mw_alloc(m + 1, sizeof(uint32_t), err)) ||
-        !(routing->tree = mw_tree_new(problem->graph, MW_OUTWARD, err)))
+        !(routing->trees[0] = mw_tree_new(problem->graph, MW_OUTWARD, err)))
         return false;
     routing->served = routing->edge_room + m;
     routing->dist = routing->served + count;
@@ -62,7 +63,8 @@ void mw_routing_free(MwRouting *routing)
     mw_buffer_release(routing->load);
     mw_free(routing->edge_room);
     mw_free(routing->changed);
-    mw_tree_free(routing->tree);
+    for (size_t t = 0; t < MW_GROVE; t++)
+        mw_tree_free(routing->trees[t]);
 }
 
 /* --- The dual --- */
@@ -89,17 +91,54 @@ static bool bound_total(const MwRouting *routing, double volume, double *scale, 
     return ok;
 }
 
+/* Threads grow a grove of trees at a time: enough to even out their costs, within a few megabytes.
+ * It has one tree if they would not pay. */
+static size_t plan_grove(const MwMultiflow *problem, size_t left, int *threads)
+{
+    size_t edges = problem->graph->edges + 1, least = 2 * (size_t)omp_get_max_threads();
+    size_t size = mw_size_min(mw_size_min(mw_size_max((1 << 19) / edges, least), MW_GROVE), left);
+    *threads = size > 1 ? mw_threads_for(5 * (double)(size * edges)) : 1;
+    return *threads > 1 ? size : 1;
+}
+
+/* Grows the trees of the origins from `first` on, and gives their count, or 0 after a failure. */
+static size_t grow_grove(MwRouting *routing, size_t first, const double *lengths, MwError *err)
+{
+    const MwMultiflow *problem = routing->problem;
+    int threads;
+    size_t size = plan_grove(problem, problem->origin_count - first, &threads);
+    if (size == 1)
+        return mw_multiflow_tree(problem, routing->trees[0], first, lengths, err);
+    for (size_t t = 0; t < size; t++)
+        if (!routing->trees[t] &&
+            !(routing->trees[t] = mw_tree_new(problem->graph, MW_OUTWARD, err)))
+            return 0;
+    bool ok = true;
+#pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(&& : ok)
+    for (size_t t = 0; t < size; t++)
+        ok = mw_multiflow_tree(problem, routing->trees[t], first + t, lengths, &(MwError){0}) && ok;
+    /* One thread meets the first failure again, to describe it. */
+    for (size_t t = 0; !ok && t < size; t++)
+        if (!mw_multiflow_tree(problem, routing->trees[t], first + t, lengths, err))
+            return 0;
+    return size;
+}
+
 bool mw_routing_bound(MwRouting *routing, const double *lengths, MwTreeVisitor *visit, void *state,
                       MwError *err)
 {
     const MwMultiflow *problem = routing->problem;
     const MwGraph *graph = problem->graph;
-    for (size_t o = 0; o < problem->origin_count; o++) {
-        if (!mw_multiflow_tree(problem, routing->tree, o, lengths, err))
-            return false;
+    for (size_t o = 0, first = 0, end = 0; o < problem->origin_count; o++) {
+        if (o == end) {
+            first = o;
+            if ((end += grow_grove(routing, first, lengths, err)) == first)
+                return false;
+        }
+        const MwTree *tree = routing->trees[o - first];
         for (size_t k = problem->first[o]; k < problem->first[o + 1]; k++)
-            routing->dist[k] = routing->tree->dist[problem->to[k]];
-        if (visit && !visit(state, o, err))
+            routing->dist[k] = tree->dist[problem->to[k]];
+        if (visit && !visit(state, o, tree, err))
             return false;
     }
     double volume = 0;
