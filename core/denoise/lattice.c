@@ -1,7 +1,10 @@
 #include "core/denoise/lattice.h"
 
+#include <math.h>
+
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
+#include "core/base/threads.h"
 #include "core/denoise/edges.h"
 #include "core/linalg/vector.h"
 #include "core/prox/chain.h"
@@ -108,13 +111,40 @@ static void sweep_column(const MwLattice *lattice, size_t j, double lambda, doub
         mw_edge_kernels.sweep_pairs(&runs[k], lambda, omega);
 }
 
-/* Each sweep follows a column behind the one before, so that all find their data in the cache. */
-void mw_lattice_sweep(MwLattice *lattice, size_t sweeps, double bound, double omega)
+/* Each sweep of a pass follows a column behind the one before, so that all find their data in the
+ * cache. */
+static void advance_front(const MwLattice *lattice, size_t front, size_t sweeps, double bound,
+                          double omega)
 {
-    for (size_t front = 0; front + 1 < lattice->cols + sweeps; front++)
-        for (size_t k = 0; k < sweeps && k <= front; k++)
-            if (front - k < lattice->cols)
-                sweep_column(lattice, front - k, bound, omega);
+    for (size_t k = 0; k < sweeps && k <= front; k++)
+        if (front - k < lattice->cols)
+            sweep_column(lattice, front - k, bound, omega);
+}
+
+/* They wait for each other at every stage, so no work is long enough for a busy machine. */
+static int threads_for(const MwLattice *lattice, const MwLatticePasses *passes, int stages)
+{
+    double work = (double)(passes->count * passes->sweeps * mw_lattice_size(lattice)) / 2;
+    size_t most = mw_size_min(passes->count, (size_t)stages / 3);
+    return most > 1 ? (int)mw_size_min(most, (size_t)mw_threads_for(fmin(work, 1e7))) : 1;
+}
+
+/* Likewise each pass follows a stage behind the one before, on the next thread. That changes no
+ * result. */
+void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes, double bound)
+{
+    enum { STAGE = 2 * MW_LATTICE_SWEEPS };
+    int count = (int)passes->count, stages = (int)((lattice->cols + passes->sweeps) / STAGE + 1);
+    int threads = threads_for(lattice, passes, stages);
+#pragma omp parallel for ordered(2) schedule(static, 1) num_threads(threads) if (threads > 1)
+    for (int pass = 0; pass < count; pass++)
+        for (int stage = 0; stage < stages; stage++) {
+#pragma omp ordered depend(sink : pass - 1, stage) depend(sink : pass - 1, stage + 1)
+            for (size_t k = 0; k < STAGE && !mw_interrupted; k++)
+                advance_front(lattice, (size_t)stage * STAGE + k, passes->sweeps, bound,
+                              passes->omegas[pass]);
+#pragma omp ordered depend(source)
+        }
 }
 
 /* --- Strips --- */

@@ -33,7 +33,15 @@ bool mw_lattice_init(MwLattice *lattice, const MwGraph *graph, size_t rows, MwEr
 void mw_lattice_load(MwLattice *lattice, const double *x, const double *flow);
 void mw_lattice_store(const MwLattice *lattice, double *x, double *flow);
 
-void mw_lattice_sweep(MwLattice *lattice, size_t sweeps, double bound, double omega);
+/* Passes over the memory, each of which makes up to MW_LATTICE_SWEEPS sweeps with its own ω. */
+enum { MW_LATTICE_SWEEPS = 8, MW_LATTICE_PASSES = 136 };
+typedef struct {
+    size_t count, sweeps;
+    double omegas[MW_LATTICE_PASSES];
+} MwLatticePasses;
+
+/* Ctrl-C cuts it short, and x still agrees with the flows. */
+void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes, double bound);
 
 /* For a strip: gives each edge along it the flow that would be best if each cross-section were
  * flat, which it is for a large λ, and moves x with them. The flows must be 0, and stay so

@@ -264,7 +264,8 @@ static double relaxation(const MwTv *tv)
 static bool sweep_lattice(MwTv *tv, MwError *err)
 {
     size_t rows = tv->lattice.rows, cols = tv->lattice.cols;
-    size_t cached = mw_size_max(2, mw_size_min(8, 16384 / rows));
+    MwLatticePasses passes = {.sweeps =
+                                  mw_size_max(2, mw_size_min(MW_LATTICE_SWEEPS, 16384 / rows))};
     size_t end =
         tv->sweeps < 16 ? tv->sweeps + 8 : tv->sweeps + 16 + mw_size_min(tv->sweeps / 8, 256);
     bool is_strip = mw_size_max(rows, cols) >= 8 * mw_size_min(rows, cols);
@@ -275,13 +276,11 @@ static bool sweep_lattice(MwTv *tv, MwError *err)
     if (tv->stored)
         mw_lattice_load(&tv->lattice, tv->x, tv->all.flow);
     tv->stored = false;
-    for (; tv->sweeps < end; tv->sweeps += cached) {
-        if (!mw_interrupt_check(err))
-            return false;
-        mw_lattice_sweep(&tv->lattice, cached, tv->all.lambda, relaxation(tv));
-        tv->work += lattice_edge_cost * (double)(cached * tv->all.count);
-    }
-    return true;
+    for (; tv->sweeps < end && passes.count < MW_LATTICE_PASSES; tv->sweeps += passes.sweeps)
+        passes.omegas[passes.count++] = relaxation(tv);
+    mw_lattice_sweep(&tv->lattice, &passes, tv->all.lambda);
+    tv->work += lattice_edge_cost * (double)(passes.count * passes.sweeps * tv->all.count);
+    return mw_interrupt_check(err);
 }
 
 /* Momentum starts again from rest unless the energy is the least yet, so it cannot run away. */

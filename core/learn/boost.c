@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/base/threads.h"
 #include "core/learn/fit.h"
 #include "core/linalg/entrywise.h"
 #include "core/linalg/sort.h"
@@ -100,6 +101,26 @@ static void scan_feature(const MwSparse *s, size_t j, const double *pull, double
     }
 }
 
+/* Threads take parts of the features. Ties go to the first, so their number changes nothing. */
+static Choice choose_stump(const MwSparse *s, const double *pull, double total, Choice constant)
+{
+    enum { MOST_PARTS = 64 };
+    int threads = mw_threads_for((double)mw_sparse_count(s));
+    size_t parts = threads > 1 ? mw_size_min(MOST_PARTS, s->cols) : 1;
+    Choice found[MOST_PARTS];
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1)
+    for (size_t part = 0; part < parts; part++) {
+        Choice best = constant;
+        for (size_t j = part * s->cols / parts; j < (part + 1) * s->cols / parts; j++)
+            scan_feature(s, j, pull, total, &best);
+        found[part] = best;
+    }
+    Choice best = constant;
+    for (const Choice *c = found; c < found + parts; c++)
+        offer(&best, c->feature, c->below, c->above, c->edge);
+    return best;
+}
+
 /* The stump on the constant has no stored values, and votes for every example. */
 static void cast_vote(MwFit *fit, MwStump stump)
 {
@@ -128,9 +149,8 @@ bool mw_boost_step(MwFit *fit, MW_UNUSED double eps, MwError *err)
     for (size_t i = 0; i < x->rows; i++)
         fit->alpha[i] = fit->weights[i] * fit->y[i];
     double total = mw_vector_sum(fit->alpha, x->rows);
-    Choice best = {x->cols, -2, 0, total * x->constant};
-    for (size_t j = 0; j < x->cols && !mw_interrupted; j++)
-        scan_feature(fit->training->ordered, j, fit->alpha, total, &best);
+    Choice best = choose_stump(fit->training->ordered, fit->alpha, total,
+                               (Choice){x->cols, -2, 0, total * x->constant});
     if (!mw_interrupt_check(err))
         return false;
     double edge = fmin(fabs(best.edge), most_edge), middle = best.below / 2 + best.above / 2;

@@ -43,6 +43,12 @@ WORK = {
                         "classify(d)"),
     "lasso 1000×3000": ("A = randn(1000, 3000); f = least_squares(A, randn(1000)) + 40l1()",
                         "minimize(f, zeros(3000))"),
+    "adaboost 10⁴×50": ("X = randn(10^4, 50); d = dataset(X, X * randn(50) + 5randn(10^4) .> 0)",
+                        'classify(d, method="adaboost")'),
+    "denoise 256×256": ("Y = kron(rand(4, 4), ones(64, 64)) + randn(256, 256) / 10",
+                        "denoise(Y, 0.2)"),
+    "multiflow, grid of 900": ("g = grid_graph(30, 30); D = [ceil.(900rand(50, 2)) rand(50)]",
+                               "multiflow(g, D)"),
 }
 
 

@@ -80,6 +80,15 @@ class Running(CommandTest):
             process.kill()
         self.assertEqual(len(tasks), 1)
 
+    def test_threads_change_no_answer(self):
+        code = """seed(1); Y = kron(rand(3, 4), ones(60, 50)) + randn(180, 200) / 10
+            X = round.(randn(5000, 30)); d = dataset(X, X * randn(30) + randn(5000) .> 0)
+            D = [ceil.(900rand(40, 2)) rand(40)]
+            json([denoise(Y, 0.2).x, classify(d, method="adaboost", steps=30).stumps,
+                  multiflow(grid_graph(30, 30), D, steps=8).flow])"""
+        answers = {self.output("--threads", count, "-e", code) for count in "123"}
+        self.assertEqual(len(answers), 1)
+
     def test_watch_just_runs(self):
         code = "n = 0; watch for t in 1:3; n += t; track(n=n); end; watch n + minimax(rps()).value"
         self.assertEqual(self.output("--watch", "-e", code), "6\n")
