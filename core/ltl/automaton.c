@@ -10,7 +10,15 @@
 #include "core/base/memory.h"
 #include "core/linalg/bits.h"
 
-enum { MOST_STATES = 1 << 16, BASE_WORK = 100000000, WORK_A_LETTER = 2000, WORK_A_CHOICE = 30 };
+enum { MOST_STATES = 1 << 16, MOST_FAIR = 31 };
+
+/* Where most nodes have a letter of their own, each step of the search expands a state. */
+enum {
+    BASE_WORK = 100000000,
+    WORK_A_CHOICE = 30,
+    WORK_AN_EXPANSION = 5000,
+    MOST_PAID_EXPANSIONS = 500000
+};
 
 typedef struct {
     MwObligations next, put_off;
@@ -19,6 +27,7 @@ typedef struct {
 /* A term in normal form: NOT is that of the atom `a`, and no F, G, W, -> or <-> is left. */
 typedef struct {
     MwLtlTerm term;
+    bool is_used, is_temporal;
     uint32_t obligation; /* Its number plus one, if a state can hold it. */
     size_t expansion;    /* The one that `choices` belongs to. */
     MwMoveRange choices;
@@ -31,6 +40,12 @@ struct MwAutomaton {
     uint32_t node_of[MW_MOST_OBLIGATIONS];
     MwObligations implied[MW_MOST_OBLIGATIONS]; /* Those that expanding this one expands too. */
     size_t obligation_count;
+
+    /* The nodes p and q of each strong fairness. Number j has the bits 2j + 1 and 2j + 2, and the
+     * mask has the first of those. */
+    uint32_t fair[MOST_FAIR][2];
+    size_t fair_count;
+    uint64_t fair_mask;
 
     MwKeyTable states, expanded; /* The latter has pairs of a state and a letter. */
     MwMoveRange *spans;          /* Of each such pair's moves. */
@@ -57,7 +72,7 @@ typedef struct {
     uint32_t made[MW_LTL_MOST_TERMS][2]; /* A term's node, and its negation's, plus one. */
 } Translation;
 
-enum { TRUE_NODE, FALSE_NODE, NODES_A_TERM = 6 };
+enum { TRUE_NODE, FALSE_NODE, NODES_A_TERM = 8, NO_NODE = INT32_MAX };
 
 static uint32_t node(MwAutomaton *automaton, MwLtlOp op, uint32_t a, uint32_t b)
 {
@@ -66,8 +81,38 @@ static uint32_t node(MwAutomaton *automaton, MwLtlOp op, uint32_t a, uint32_t b)
         if (term.op == op && term.a == a && term.b == b)
             return i;
     }
-    automaton->nodes[automaton->node_count].term = (MwLtlTerm){op, a, b};
+    Node *nodes = automaton->nodes;
+    bool is_temporal = op == MW_LTL_AND || op == MW_LTL_OR
+                           ? nodes[a].is_temporal || nodes[b].is_temporal
+                           : op > MW_LTL_NOT;
+    nodes[automaton->node_count] = (Node){{op, a, b}, .is_temporal = is_temporal};
     return (uint32_t)automaton->node_count++;
+}
+
+/* The operand of F or G, as `op` is U or R; or else NO_NODE. */
+static uint32_t operand_of(const MwAutomaton *au, MwLtlOp op, uint32_t i)
+{
+    MwLtlTerm term = i == NO_NODE ? (MwLtlTerm){0} : au->nodes[i].term;
+    return term.op == op && term.a == (op == MW_LTL_UNTIL ? TRUE_NODE : FALSE_NODE) ? term.b
+                                                                                    : NO_NODE;
+}
+
+/* F a ∨ F b is F(a ∨ b), G F a ∨ G F b is G F(a ∨ b), and F G a ∧ F G b is F G(a ∧ b). The right
+ * sides leave no choice to make, so weak fairness costs no states, however it is written. */
+static uint32_t join(MwAutomaton *au, MwLtlOp op, uint32_t a, uint32_t b)
+{
+    bool is_or = op == MW_LTL_OR;
+    MwLtlOp inner = is_or ? MW_LTL_UNTIL : MW_LTL_RELEASE;
+    MwLtlOp outer = is_or ? MW_LTL_RELEASE : MW_LTL_UNTIL;
+    uint32_t x = operand_of(au, inner, operand_of(au, outer, a));
+    uint32_t y = operand_of(au, inner, operand_of(au, outer, b));
+    uint32_t yes = is_or ? TRUE_NODE : FALSE_NODE, no = is_or ? FALSE_NODE : TRUE_NODE;
+    if (x != NO_NODE && y != NO_NODE)
+        return node(au, outer, no, node(au, inner, yes, node(au, op, x, y)));
+    x = operand_of(au, inner, a);
+    y = operand_of(au, inner, b);
+    return is_or && x != NO_NODE && y != NO_NODE ? node(au, inner, yes, node(au, op, x, y))
+                                                 : node(au, op, a, b);
 }
 
 static uint32_t translate(Translation *t, uint32_t place, bool negated);
@@ -104,13 +149,13 @@ static uint32_t translate_anew(Translation *t, MwLtlTerm term, bool negated)
     case MW_LTL_WEAK_UNTIL:
         return node(au, release, b, node(au, either, a, b));
     case MW_LTL_AND:
-        return node(au, both, a, b);
+        return join(au, both, a, b);
     case MW_LTL_IFF: {
         uint32_t not_a = translate(t, term.a, !negated), not_b = translate(t, term.b, !negated);
         return node(au, either, node(au, both, a, b), node(au, both, not_a, not_b));
     }
     default:
-        return node(au, either, a, b);
+        return join(au, either, a, b);
     }
 }
 
@@ -119,6 +164,32 @@ static uint32_t translate(Translation *t, uint32_t place, bool negated)
     if (!t->made[place][negated])
         t->made[place][negated] = 1 + translate_anew(t, t->formula->terms[place], negated);
     return t->made[place][negated] - 1;
+}
+
+static bool take_fairness(MwAutomaton *au, uint32_t stable, uint32_t recurring)
+{
+    uint32_t p = operand_of(au, MW_LTL_RELEASE, operand_of(au, MW_LTL_UNTIL, stable));
+    uint32_t q = operand_of(au, MW_LTL_UNTIL, operand_of(au, MW_LTL_RELEASE, recurring));
+    if (p == NO_NODE || q == NO_NODE || au->nodes[p].is_temporal || au->nodes[q].is_temporal ||
+        au->fair_count == MOST_FAIR)
+        return false;
+    au->fair_mask |= (uint64_t)2 << 2 * au->fair_count;
+    au->fair[au->fair_count][0] = p;
+    au->fair[au->fair_count++][1] = q;
+    return true;
+}
+
+/* What is left of a conjunction without its conditions of strong fairness. */
+static uint32_t peel(MwAutomaton *au, uint32_t i)
+{
+    MwLtlTerm term = au->nodes[i].term;
+    if (term.op == MW_LTL_OR)
+        return take_fairness(au, term.a, term.b) || take_fairness(au, term.b, term.a) ? TRUE_NODE
+                                                                                      : i;
+    if (term.op != MW_LTL_AND)
+        return i;
+    uint32_t a = peel(au, term.a);
+    return node(au, MW_LTL_AND, a, peel(au, term.b));
 }
 
 static bool make_obligation(MwAutomaton *au, uint32_t i, MwError *err)
@@ -155,9 +226,15 @@ static bool prepare(MwAutomaton *au, Translation *t, MwError *err)
 {
     node(au, MW_LTL_TRUE, 0, 0);
     node(au, MW_LTL_FALSE, 0, 0);
-    bool ok = make_obligation(au, translate(t, (uint32_t)t->formula->count - 1, true), err);
-    for (uint32_t i = 0; ok && i < au->node_count; i++) {
+    uint32_t root = peel(au, translate(t, (uint32_t)t->formula->count - 1, true));
+    bool ok = make_obligation(au, root, err);
+    au->obligation_count += 2 * au->fair_count;
+    au->nodes[root].is_used = true;
+    for (uint32_t i = root; ok && i > FALSE_NODE; i--) {
         MwLtlTerm term = au->nodes[i].term;
+        if (!au->nodes[i].is_used || term.op <= MW_LTL_NOT)
+            continue;
+        au->nodes[term.a].is_used = au->nodes[term.b].is_used = true;
         if (term.op == MW_LTL_NEXT || term.op == MW_LTL_UNTIL || term.op == MW_LTL_RELEASE)
             ok = make_obligation(au, term.op == MW_LTL_NEXT ? term.a : i, err);
     }
@@ -217,7 +294,8 @@ static MwMoveRange new_list(const MwAutomaton *au)
 static bool offer(MwAutomaton *au, MwMoveRange *list, Choice choice, MwError *err)
 {
     au->work += WORK_A_CHOICE + list->end - list->first;
-    if (au->work > BASE_WORK + WORK_A_LETTER * au->letters->index.count)
+    size_t expansions = mw_size_min(au->expanded.index.count, MOST_PAID_EXPANSIONS);
+    if (au->work > BASE_WORK + WORK_AN_EXPANSION * (au->letters->index.count + expansions))
         return mw_automaton_refuse(err);
     for (size_t i = list->first; i < list->end; i++)
         if (asks_no_more(&au->choices[i], &choice))
@@ -306,6 +384,18 @@ static bool expand(MwAutomaton *au, uint32_t i, MwError *err)
 
 /* --- Moves --- */
 
+static bool find_fair_bits(MwAutomaton *au, uint64_t *bits, MwError *err)
+{
+    for (size_t j = 0; j < au->fair_count; j++) {
+        const Node *p = &au->nodes[au->fair[j][0]], *q = &au->nodes[au->fair[j][1]];
+        if (!expand(au, au->fair[j][0], err) || !expand(au, au->fair[j][1], err))
+            return false;
+        *bits |= (uint64_t)(q->choices.first == q->choices.end) << (2 * j + 1);
+        *bits |= (uint64_t)(p->choices.first < p->choices.end) << (2 * j + 2);
+    }
+    return true;
+}
+
 static bool add_move(MwAutomaton *au, const Choice *choice, MwError *err)
 {
     MwObligations next = choice->next;
@@ -330,8 +420,13 @@ static bool add_moves(MwAutomaton *au, uint32_t state, MwMoveRange *moves, MwErr
             ok = expand(au, au->node_of[k], err) &&
                  both_of(au, all, au->nodes[au->node_of[k]].choices, &all, err);
     moves->first = (uint32_t)au->move_count;
-    for (size_t i = all.first; ok && i < all.end; i++)
-        ok = add_move(au, &au->choices[i], err);
+    uint64_t fair_bits = 0;
+    ok = ok && find_fair_bits(au, &fair_bits, err);
+    for (size_t i = all.first; ok && i < all.end; i++) {
+        Choice choice = au->choices[i];
+        choice.put_off.bits[0] |= fair_bits;
+        ok = add_move(au, &choice, err);
+    }
     moves->end = (uint32_t)au->move_count;
     return ok;
 }
@@ -355,4 +450,35 @@ bool mw_automaton_moves(MwAutomaton *automaton, uint32_t state, uint32_t letter,
 const MwMove *mw_automaton_move(const MwAutomaton *automaton, uint32_t move)
 {
     return &automaton->moves[move];
+}
+
+/* --- Acceptance --- */
+
+static bool puts_off_an_until(const MwAutomaton *au, const MwObligations *shared)
+{
+    uint64_t untils = shared->bits[0] & ~(3 * au->fair_mask);
+    for (size_t w = 1; w < MW_OBLIGATION_WORDS; w++)
+        untils |= shared->bits[w];
+    return untils;
+}
+
+/* Where q never holds, p must always. */
+uint64_t mw_automaton_demands(const MwAutomaton *automaton, const MwObligations *shared)
+{
+    uint64_t lacking = (shared->bits[0] & automaton->fair_mask) << 1 & ~shared->bits[0];
+    return puts_off_an_until(automaton, shared) ? 0 : lacking;
+}
+
+bool mw_automaton_accepts(const MwAutomaton *automaton, const MwObligations *shared)
+{
+    return !puts_off_an_until(automaton, shared) && !mw_automaton_demands(automaton, shared);
+}
+
+MwObligations mw_automaton_owed(const MwAutomaton *automaton, const MwObligations *shared)
+{
+    MwObligations owed;
+    for (size_t w = 0; w < MW_OBLIGATION_WORDS; w++)
+        owed.bits[w] = ~shared->bits[w];
+    owed.bits[0] &= ~(automaton->fair_mask << 1);
+    return owed;
 }

@@ -1,6 +1,7 @@
 /* A depth-first search of the product of the model with the automaton, which merges components as
  * cycles close (Couvreur's algorithm). A component whose moves have no until that they all put off
- * holds a counterexample, and breadth-first searches then find a short one. */
+ * holds a counterexample, and breadth-first searches then find a short one. One that lacks
+ * only strong fairness is searched again without the pairs that are to blame. */
 #include "core/ltl/check.h"
 
 #include <string.h>
@@ -19,6 +20,9 @@ typedef struct {
     MwMoveRange moves; /* The first is the current one. */
 } Cursor;
 
+/* A pair is closed once its component is complete, unless it is due to be searched again. */
+enum { OPEN, CLOSED, DUE };
+
 /* An open component: the open pairs from `pair` up to the next root. */
 typedef struct {
     MwObligations put_off; /* By every move within it. */
@@ -32,11 +36,12 @@ typedef struct {
     MwKeyTable letters;
     MwPairTable pairs;
 
-    bool *closed; /* Of each pair: its component is complete. */
+    uint8_t *stages; /* Of each pair. */
+    size_t reviewed; /* No pair before this is due. */
     uint32_t *open;
     Cursor *stack;
     Root *roots;
-    size_t closed_room, open_count, open_room, depth, stack_room, root_count, root_room;
+    size_t stage_room, open_count, open_room, depth, stack_room, root_count, root_room;
 
     uint32_t *parent, *queue; /* For the breadth-first searches. */
 } Search;
@@ -102,25 +107,32 @@ static bool enter(Search *s, MwPair key, uint32_t move, MwError *err)
     if (pair > BASE_PAIRS + PAIRS_A_NODE * s->model->graph->nodes)
         return mw_automaton_refuse(err);
     if (!mw_pairs_add(&s->pairs, key, err) ||
-        !MW_RESERVE(s->closed, s->closed_room, (size_t)pair + 1, err) ||
+        !MW_RESERVE(s->stages, s->stage_room, (size_t)pair + 1, err) ||
         !MW_RESERVE(s->open, s->open_room, s->open_count + 1, err) ||
         !MW_RESERVE(s->stack, s->stack_room, s->depth + 1, err) ||
         !MW_RESERVE(s->roots, s->root_room, s->root_count + 1, err))
         return false;
-    s->closed[pair] = false;
+    s->stages[pair] = OPEN;
     s->open[s->open_count++] = pair;
     s->roots[s->root_count++] = (Root){everything(), pair, move};
     return open_cursor(s, pair, &s->stack[s->depth++], err);
 }
 
-static void leave(Search *s)
+static bool leave(Search *s, MwError *err)
 {
-    uint32_t pair = s->stack[--s->depth].pair;
-    if (s->roots[s->root_count - 1].pair != pair)
-        return;
-    s->root_count--;
-    while (s->open_count && s->open[s->open_count - 1] >= pair)
-        s->closed[s->open[--s->open_count]] = true;
+    uint32_t first = s->stack[--s->depth].pair;
+    if (s->roots[s->root_count - 1].pair != first)
+        return true;
+    uint64_t demands = mw_automaton_demands(s->automaton, &s->roots[--s->root_count].put_off);
+    while (s->open_count && s->open[s->open_count - 1] >= first) {
+        uint32_t pair = s->open[--s->open_count];
+        Cursor cursor;
+        if (demands && !open_cursor(s, pair, &cursor, err))
+            return false;
+        bool stays = demands && !(demands & ~put_off_by(s, cursor.moves.first)->bits[0]);
+        s->stages[pair] = stays ? DUE : CLOSED;
+    }
+    return true;
 }
 
 /* A move has led back to an open pair. Tells whether the merged component accepts. */
@@ -132,36 +144,47 @@ static bool close_cycle(Search *s, uint32_t pair, uint32_t move)
         intersect(&put_off, &root->put_off);
         intersect(&put_off, put_off_by(s, root->entry));
     }
-    return !intersect(&s->roots[s->root_count - 1].put_off, &put_off);
+    MwObligations *shared = &s->roots[s->root_count - 1].put_off;
+    intersect(shared, &put_off);
+    return mw_automaton_accepts(s->automaton, shared);
 }
 
 /* Leaves the accepting component, if there is one, as the last root. */
-static bool explore(Search *s, uint32_t start, MwError *err)
+static bool explore(Search *s, MwPair key, MwError *err)
 {
-    MwPair key = {start, 0};
     for (uint32_t move = 0;;) {
         uint32_t pair = mw_pairs_find(&s->pairs, key);
         if (!mw_interrupt_check(err))
             return false;
-        if (pair == MW_NO_KEY) {
+        if (pair == MW_NO_KEY || s->stages[pair] == DUE) {
             if (!enter(s, key, move, err))
                 return false;
-        } else if (!s->closed[pair] && close_cycle(s, pair, move)) {
+        } else if (s->stages[pair] == OPEN && close_cycle(s, pair, move)) {
             return true;
         }
         while (s->depth && !mw_interrupted &&
                !next_successor(s, &s->stack[s->depth - 1], &key, &move))
-            leave(s);
+            if (!leave(s, err))
+                return false;
         if (!s->depth)
             return true;
     }
+}
+
+/* A pair that is searched again gets a new number, so one pass meets all that fall due. */
+static bool explore_all(Search *s, uint32_t start, MwError *err)
+{
+    bool ok = explore(s, (MwPair){start, 0}, err);
+    for (; ok && !s->depth && s->reviewed < s->pairs.count; s->reviewed++)
+        ok = s->stages[s->reviewed] != DUE || explore(s, s->pairs.pairs[s->reviewed], err);
+    return ok;
 }
 
 /* --- The counterexample --- */
 
 static bool is_inside(const Search *s, uint32_t pair)
 {
-    return !s->closed[pair] && pair >= s->roots[s->root_count - 1].pair;
+    return s->stages[pair] == OPEN && pair >= s->roots[s->root_count - 1].pair;
 }
 
 /* What ends a leg of the lasso: entering the component; within it, a move that fulfils one of
@@ -234,15 +257,16 @@ static void shorten(MwLasso *lasso)
     lasso->count = lasso->loop + period;
 }
 
-static bool find_lasso(Search *s, MwLasso *lasso, MwError *err)
+static bool find_lasso(Search *s, uint32_t start, MwLasso *lasso, MwError *err)
 {
-    uint32_t at = s->stack[0].pair;
+    uint32_t at = mw_pairs_find(&s->pairs, (MwPair){start, 0});
     if (!(s->parent = mw_alloc(s->pairs.count, sizeof *s->parent, err)) ||
         !(s->queue = mw_alloc(s->pairs.count, sizeof *s->queue, err)) ||
         !(is_inside(s, at) || walk_leg(s, &(Leg){.entering = true}, &at, lasso, err)))
         return false;
     lasso->loop = lasso->count;
-    Leg leg = {.owes = true, .owed = everything(), .home = at};
+    const MwObligations *shared = &s->roots[s->root_count - 1].put_off;
+    Leg leg = {.owes = true, .owed = mw_automaton_owed(s->automaton, shared), .home = at};
     while (leg.owes || at != leg.home)
         if (!walk_leg(s, &leg, &at, lasso, err))
             return false;
@@ -273,14 +297,14 @@ bool mw_model_check(const MwLtlModel *model, const MwLtl *formula, MwLasso *lass
     Search s = {.model = model, .letters.width = model->words};
     bool ok = prepare(&s, formula, err);
     for (size_t i = 0; ok && !s.depth && i < model->start_count; i++)
-        ok = explore(&s, model->starts[i], err);
-    if (ok && s.depth)
-        ok = find_lasso(&s, lasso, err) && mw_lasso_replay(model, formula, lasso, err);
+        ok = explore_all(&s, model->starts[i], err) &&
+             (!s.depth || (find_lasso(&s, model->starts[i], lasso, err) &&
+                           mw_lasso_replay(model, formula, lasso, err)));
     *visited = s.pairs.count;
     mw_automaton_free(s.automaton);
     mw_key_table_free(&s.letters);
     mw_pairs_free(&s.pairs);
-    void *arrays[] = {s.closed, s.open, s.stack, s.roots, s.parent, s.queue};
+    void *arrays[] = {s.stages, s.open, s.stack, s.roots, s.parent, s.queue};
     for (size_t i = 0; i < MW_COUNT(arrays); i++)
         mw_free(arrays[i]);
     return ok;

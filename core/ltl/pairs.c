@@ -42,7 +42,7 @@ bool mw_pairs_add(MwPairTable *pairs, MwPair pair, MwError *err)
     pairs->pairs[pairs->count++] = pair;
     MwPairPlace *place = &pairs->places[pair.node];
     for (size_t i = 0; i < MW_PAIRS_AT_HAND; i++)
-        if (!place->numbers[i]) {
+        if (!place->numbers[i] || place->states[i] == pair.state) {
             place->numbers[i] = number + 1;
             place->states[i] = (uint16_t)pair.state;
             return true;

@@ -42,7 +42,7 @@ static inline uint32_t mw_pairs_find(const MwPairTable *pairs, MwPair pair)
     return mw_pairs_find_other(pairs, pair);
 }
 
-/* Gives a new pair the next number. */
+/* Gives a pair the next number, in place of any that it had. */
 bool mw_pairs_add(MwPairTable *pairs, MwPair pair, MwError *err);
 
 #endif

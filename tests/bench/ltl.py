@@ -36,6 +36,7 @@ print("answer:", "errors: 0" in report)
 
 RESPONSE = "([] <> a && [] (a -> <> b)) -> [] <> b"
 FAIRNESS = "([] <> a && [] <> b && [] (b -> <> c)) -> [] <> c"
+STRONG = "(([] <> a -> [] <> b) && ([] <> b -> [] <> c)) -> ([] <> a -> [] <> c)"
 
 
 def check(n: int, formula: str) -> Program:
@@ -45,7 +46,8 @@ def check(n: int, formula: str) -> Program:
 def run(bench: Bench) -> None:
     for title, n, formula in [("an invariant, 10⁶ states", 10**6, "[] ok"),
                               ("a response, 10⁶ states", 10**6, RESPONSE),
-                              ("fairness, 10⁵ states", 10**5, FAIRNESS)]:
+                              ("fairness, 10⁵ states", 10**5, FAIRNESS),
+                              ("strong fairness, 10⁵ states", 10**5, STRONG)]:
         if not shutil.which("spin") or not shutil.which("cc"):
             bench.skip(f"{title}, by SPIN", "spin or cc is not installed")
             bench.compare(title, check(n, formula))

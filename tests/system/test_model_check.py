@@ -20,6 +20,19 @@ def random_formula(rng, size):
     return rng.choice(list(LEVELS)), random_formula(rng, left), random_formula(rng, size - 1 - left)
 
 
+def fair_formula(rng):
+    """Weak and strong fairness, as people write them, and then a claim."""
+    def fairness():
+        a, b = ((rng.choice(ATOMS),) for _ in "ab")
+        a = rng.choice([a, ("!", a)])
+        often = "G", ("F", b)
+        return rng.choice(3 * [("->", ("G", ("F", a)), often)] +
+                          [("->", ("F", ("G", a)), often), ("G", ("->", ("G", a), ("F", b))),
+                           ("&&", ("F", ("G", a)), ("F", ("G", b)))])
+    assumed = rng.choice([fairness(), ("&&", fairness(), fairness())])
+    return "->", assumed, random_formula(rng, rng.randint(0, 1))
+
+
 def random_model(rng):
     """Each node's successors, and each atom's nodes, from 1."""
     nodes = range(1, rng.randint(1, 6) + 1)
@@ -104,9 +117,16 @@ class ModelCheck(unittest.TestCase):
     def test_verdicts_and_counterexamples(self):
         rng = random.Random(1)
         cases = [(*random_model(rng), random_formula(rng, rng.randint(1, 7))) for _ in range(600)]
+        self.check(cases)
+
+    def test_fairness(self):
+        rng = random.Random(2)
+        self.check([(*random_model(rng), fair_formula(rng)) for _ in range(80)])
+
+    def check(self, cases):
         results = check_with_mw(cases)
         self.assertEqual(len(results), len(cases))
-        self.assertTrue(150 < sum(r["holds"] for r in results) < 450)
+        self.assertTrue(0.25 < sum(r["holds"] for r in results) / len(cases) < 0.75)
         for (after, labels, formula), r in zip(cases, results):
             with self.subTest(after=after, labels=labels, formula=written(formula)):
                 self.assertEqual(r["holds"], holds(after, labels, formula))
