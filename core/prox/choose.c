@@ -11,7 +11,6 @@
 #include "core/prox/pieces.h"
 #include "core/prox/restate.h"
 #include "core/prox/sets.h"
-#include "core/prox/stiffness.h"
 
 /* What a method does with the terms. */
 enum {
@@ -313,29 +312,6 @@ static bool form_resolvers(MwConvexProblem *p, const MwMethod *method, MwError *
             (splits || mw_resolver_slice(&p->backward, err)));
 }
 
-/* Steps of a twentieth of the fastest time scale. Where that would take too long, the stiff terms
- * go backward, which is stable at any step. Affine terms alone have a series. */
-static bool plan_trajectory(MwConvexProblem *p, MwError *err)
-{
-    const double fewest = 1e4, most = 1e6;
-    double stiffness;
-    if (!mw_stiffness_forward(&p->terms, p->shape, &stiffness, err))
-        return false;
-    if (mw_series_fits(&p->terms) && stiffness * p->horizon <= 1e5) {
-        p->method = mw_series;
-        p->horizon_steps = 1000;
-        p->step.constant = fmin(p->horizon, 2 / stiffness);
-        return true;
-    }
-    double steps = fewest * fmax(1, ceil(20 * stiffness * p->horizon / fewest));
-    for (size_t k = 0; steps > 20 * most && k < p->terms.count; k++)
-        if (!mw_convex_is(p->terms.at[k].f, MW_LACKS_PROX))
-            p->terms.at[k].side = MW_BACKWARD;
-    p->horizon_steps = (size_t)(steps > 20 * most ? 10 * fewest : fmin(steps, most));
-    p->step.constant = p->horizon / (double)p->horizon_steps;
-    return true;
-}
-
 static bool read_for_newton(MwConvexProblem *p, MwError *err)
 {
     MwNewtonForm form;
@@ -403,7 +379,7 @@ bool mw_problem_prepare(MwConvexProblem *p, const char *method, MwError *err)
     assign_sides(&p->drawn, e->uses);
     if (!check(p, e, err))
         return suggest(p, e->method, err);
-    return (p->kind != &mw_trajectory_kind || plan_trajectory(p, err)) &&
+    return (p->kind != &mw_trajectory_kind || mw_trajectory_plan(p, err)) &&
            mw_certificate_prepare(p, err) && mw_auto_name_heir(p, e->method, err) &&
            form_resolvers(p, e->method, err);
 }

@@ -79,6 +79,30 @@ bool mw_hessian_stays_sparse(MwHessianPart part, bool *stays, MwError *err)
     return lengths != NULL;
 }
 
+static bool add_few_rows(const MwHessianPart *part, MwBlock sum, MwError *err)
+{
+    if (!part->map->sparse)
+        return mw_blas_syrk(part->weight, mw_block_of(part->map->dense), true, 1, sum, err);
+    const MwMap *rows = mw_map_transposed(part->map, err);
+    return rows && mw_add_outer_products(sum, part->weight, rows->sparse, err);
+}
+
+bool mw_hessian_add_dense(const MwHessianPart *part, bool is_among_many, MwMatrix sum, MwError *err)
+{
+    if (is_among_many && part->map->rows < part->map->cols)
+        return add_few_rows(part, mw_block_of(sum), err);
+    MwMatrix own = {0};
+    const MwMatrix *g = &own;
+    if (!part->is_symmetric)
+        g = mw_map_gram(part->map, sum.rows < part->map->cols, err);
+    else if (!mw_map_dense(part->map, &own, err))
+        g = NULL;
+    if (g)
+        mw_vector_axpy(sum.data, part->weight, g->data, g->rows * g->cols);
+    mw_matrix_release(&own);
+    return g != NULL;
+}
+
 static MwSparse *square_of(MwHessianPart part, MwError *err)
 {
     if (part.is_symmetric)

@@ -36,6 +36,11 @@ void mw_hessian_diagonal(const MwHessian *h, double *diagonal);
 /* Whether G has hardly more entries than its sparse matrix. */
 bool mw_hessian_stays_sparse(MwHessianPart part, bool *stays, MwError *err);
 
+/* sum ← sum + wG, or + wKK' if the sum is smaller. Thousands of parts cannot each keep a Gram
+ * matrix, so one of few rows that `is_among_many` adds only to the lower triangle, with none. */
+bool mw_hessian_add_dense(const MwHessianPart *part, bool is_among_many, MwMatrix sum,
+                          MwError *err);
+
 /* H as one matrix with its whole diagonal, where every part is sparse. */
 MwSparse *mw_hessian_form(const MwHessian *h, MwError *err);
 

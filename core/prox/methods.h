@@ -62,7 +62,7 @@ extern const MwMethod mw_smo;
 bool mw_smo_fits(const MwSummands *terms);
 
 MwWarmStart mw_smo_from, mw_convex_interior_from, mw_newton_from, mw_admm_from, mw_pareto_from,
-    mw_restarted_fista_from;
+    mw_restarted_fista_from, mw_restarted_tseng_from;
 
 /* An interior-point method, for the terms of pieces.h. */
 extern const MwMethod mw_convex_interior;
@@ -82,6 +82,19 @@ bool mw_convex_interior_bid(const MwConvexProblem *p, const MwConvexAnswer *give
  * bid. */
 void *mw_admm_from_answer(const MwConvexProblem *p, const MwConvexAnswer *given, double t,
                           bool is_last, MwError *err);
+
+/* For findzero on affine terms and a box, a method that solves linear systems bids to go on from
+ * Tseng's x after so many steps, or SIZE_MAX. A bid names it as the batch's heir, or else raises
+ * *due. */
+size_t mw_complementarity_first_bid(const MwConvexProblem *p);
+bool mw_complementarity_bid(const MwConvexProblem *p, const double *x, double t, size_t *due,
+                            MwBatch *batch, MwError *err);
+
+/* Chooses a trajectory's method and its steps. */
+bool mw_trajectory_plan(MwConvexProblem *p, MwError *err);
+
+/* A trajectory by implicit formulas, for smooth terms. */
+extern const MwMethod mw_bdf;
 
 /* A trajectory by Taylor series, for terms whose gradients are affine. */
 extern const MwMethod mw_series;

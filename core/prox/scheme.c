@@ -120,6 +120,7 @@ static void *start(const MwConvexProblem *p, MwVariant variant, MwPlan *plan, Mw
         return NULL;
     *s =
         (MwScheme){p, variant, p->shape.n, .random = mw_random_shared(), .momentum = 1, .moved = 1};
+    s->next_bid = variant == MW_CORRECTED ? mw_complementarity_first_bid(p) : SIZE_MAX;
     const MwSummands *terms = p->is_stochastic ? &p->drawn : &p->terms;
     size_t table = 0, spacing = 0;
     bool ok = find_units(s, terms, &table, &spacing, err) && carve(s, terms, table, err) &&
@@ -331,6 +332,8 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     while (batch->done < batch->count && !s->diverged && !batch->test) {
         if (is_due_for_restarts(s, batch))
             return turn_to_restarts(s, batch, err);
+        if (s->steps >= s->next_bid && batch->eps > 0)
+            return mw_complementarity_bid(p, s->x, s->t, &s->next_bid, batch, err);
         if (!mw_interrupt_check(err) || !step(s, err))
             return false;
         if (s->diverged)
@@ -449,9 +452,10 @@ static MwMatrix reference(void *state)
     return follows ? mw_problem_inclusion(s->p, fmax(2 * s->t, 16 * step)) : (MwMatrix){0};
 }
 
-void *mw_restarted_fista_from(const MwConvexProblem *p, const double *x, double t, MwError *err)
+static void *start_from(const MwConvexProblem *p, MwVariant variant, const double *x, double t,
+                        MwError *err)
 {
-    MwScheme *s = start(p, MW_RESTARTED, &(MwPlan){0}, err);
+    MwScheme *s = start(p, variant, &(MwPlan){0}, err);
     if (s) {
         memcpy(s->x, x, s->n * sizeof *x);
         memcpy(s->ahead, x, s->n * sizeof *x);
@@ -459,6 +463,16 @@ void *mw_restarted_fista_from(const MwConvexProblem *p, const double *x, double 
         s->t = t;
     }
     return s;
+}
+
+void *mw_restarted_fista_from(const MwConvexProblem *p, const double *x, double t, MwError *err)
+{
+    return start_from(p, MW_RESTARTED, x, t, err);
+}
+
+void *mw_restarted_tseng_from(const MwConvexProblem *p, const double *x, double t, MwError *err)
+{
+    return start_from(p, MW_RECENTRED, x, t, err);
 }
 
 #define METHOD(id, variant, update) MW_CONVEX_METHOD(id, update, variant, .reference = reference)

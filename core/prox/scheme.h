@@ -79,7 +79,8 @@ typedef struct {
         size_t steps;
         double first_error, error;
     } lap;
-    double error; /* ‖x − z‖/γ in Tseng's last step. */
+    double error;    /* ‖x − z‖/γ in Tseng's last step. */
+    size_t next_bid; /* The step at which another method may take over. */
 
     MwLazy lazy;
     MwConvexAnswer answer;

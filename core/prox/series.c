@@ -6,6 +6,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
 #include "core/prox/functions.h"
+#include "core/prox/jacobian.h"
 #include "core/prox/methods.h"
 #include "core/prox/room.h"
 
@@ -26,15 +27,10 @@ typedef struct {
     MwConvexAnswer answer;
 } Series;
 
-static bool is_affine(const MwSummand *term)
-{
-    return mw_summand_is_quadratic(term) || term->whole->kind == &mw_matrix_operator_kind;
-}
-
 bool mw_series_fits(const MwSummands *terms)
 {
     for (size_t k = 0; k < terms->count; k++)
-        if (!is_affine(&terms->at[k]))
+        if (!mw_summand_is_affine(&terms->at[k]))
             return false;
     return true;
 }

@@ -31,32 +31,6 @@ void mw_system_free(MwSystem *system)
     mw_free(system);
 }
 
-/* Without a Gram matrix of its own, since there may be thousands of such parts. */
-static bool add_few_rows(MwSystem *s, const MwHessianPart *part, MwError *err)
-{
-    if (!part->map->sparse)
-        return mw_blas_syrk(part->weight, mw_block_of(part->map->dense), true, 1,
-                            mw_block_of(s->factor), err);
-    const MwMap *rows = mw_map_transposed(part->map, err);
-    return rows && mw_add_outer_products(mw_block_of(s->factor), part->weight, rows->sparse, err);
-}
-
-static bool add_part(MwSystem *s, const MwHessianPart *part, MwError *err)
-{
-    if (s->count > 2 && part->map->rows < s->n)
-        return add_few_rows(s, part, err);
-    MwMatrix own = {0};
-    const MwMatrix *g = &own;
-    if (!part->is_symmetric)
-        g = mw_map_gram(part->map, s->factor.rows < s->n, err);
-    else if (!mw_map_dense(part->map, &own, err))
-        g = NULL;
-    if (g)
-        mw_vector_axpy(s->factor.data, part->weight, g->data, g->rows * g->cols);
-    mw_matrix_release(&own);
-    return g != NULL;
-}
-
 /* Each diagonal entry grows by a few roundings, and by more if the factorisation needs it. */
 static bool factorise(MwSystem *s, size_t order, MwError *err)
 {
@@ -68,7 +42,7 @@ static bool factorise(MwSystem *s, size_t order, MwError *err)
         if (!mw_matrix_filled(&s->factor, order, order, 0, err))
             return false;
         for (size_t k = 0; k < s->count; k++)
-            if (!add_part(s, &s->parts[k], err))
+            if (!mw_hessian_add_dense(&s->parts[k], s->count > 2, s->factor, err))
                 return false;
         for (size_t i = 0; i < order; i++) {
             double *entry = &s->factor.data[i + i * order];

@@ -35,6 +35,8 @@ class Allocations(FaultTest):
                 "sum((t -> round(twice(t), digits=2)).(v)) + argmin(!isnan, v)", "sort(words)[end]",
                 "(setdiff(1:50, at[1:9]), intersect([3, 2], at), issubset([2], 1:99))",
                 "quadratic(K)(ones(500))",
+                "trajectory(nothing, 1e9 * sqdist([1, 2]) + huber(1), [0, 0], 1e-3).method",
+                "findzero(box(0, 9), operator(triu(K[1:60, 1:60]), -v[1:60]), zeros(60)).steps",
                 "correlated(game([0 1 0; 0 0 1; 1 0 0.2], [0 0 1; 1 0 0; 0 2 0]), eps=1e-9).gap",
                 "sum(lu(spdiagm(fill(2, 301))) \\ ones(301)) + sum(degrees(path_graph(9)))",
                 "count(t -> tanh(t)^3 > 0.2, v)",
