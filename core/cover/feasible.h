@@ -19,6 +19,7 @@ typedef struct {
     double *b;
     double width;        /* M: the oracle's points have |A x − b| ≤ M. */
     const MwConvex *set; /* A simplex, box or ball that fits A's rows; or NULL for `oracle`. */
+    bool is_auto;        /* So PDHG may have a rival (rival.h). */
     MwOracle *oracle;
     void *context;
 } MwFeasibility;

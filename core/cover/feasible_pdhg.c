@@ -12,8 +12,11 @@
 #include "core/base/keep.h"
 #include "core/base/memory.h"
 #include "core/cover/feasible.h"
+#include "core/cover/rival.h"
+#include "core/linalg/sparse_pattern.h"
 #include "core/lp/columns.h"
 #include "core/lp/pdhg.h"
+#include "core/prox/sets.h"
 #include "core/prox/simplex.h"
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
     bool failed;
 
     double margin, bound; /* Those of the answer's x and p. */
+    MwRival rival;
     MwWorking working;
     MwFeasibleAnswer answer;
     double *block; /* It holds all the vectors. */
@@ -56,6 +60,7 @@ static void release(void *state)
 {
     Saddle *s = state;
     mw_pdhg_free(s->pdhg);
+    mw_rival_clear(&s->rival);
     mw_free(s->block);
     mw_free(s);
 }
@@ -135,6 +140,65 @@ static bool offer_q(Saddle *s, const double *q, MwError *err)
     return true;
 }
 
+/* The least sum of the scaled rows' shortfalls. A last row holds the sum of a point of the simplex.
+ */
+static MwLp *pose_shortfall(void *state, MwError *err)
+{
+    const Saddle *s = state;
+    const MwSparse *a = s->problem->a;
+    const MwConvex *set = s->problem->set;
+    bool is_box = set->kind == &mw_box_kind;
+    MwTriplets entries;
+    if (!mw_triplets_new(&entries, mw_sparse_count(a) + s->m + s->n, err))
+        return NULL;
+    for (size_t j = 0; j < s->n; j++) {
+        for (size_t k = a->start[j]; k < a->start[j + 1]; k++)
+            mw_triplets_add(&entries, a->row[k], j, a->value[k]);
+        mw_triplets_add(&entries, s->m, j, !is_box);
+    }
+    for (size_t i = 0; i < s->m; i++)
+        mw_triplets_add(&entries, i, s->n + i, 1 / s->scale[i]);
+    MwLp *lp = mw_lp_new(mw_triplets_finish(&entries, s->m + 1, s->n + s->m, err), err);
+    if (!lp)
+        return NULL;
+    for (size_t j = 0; is_box && j < s->n; j++) {
+        lp->lower[j] = mw_data_at(set->a, j);
+        lp->upper[j] = mw_data_at(set->b, j);
+    }
+    memcpy(lp->row_lower, s->problem->b, s->m * sizeof(double));
+    lp->row_lower[s->m] = lp->row_upper[s->m] = !is_box;
+    for (size_t i = 0; i < s->m; i++)
+        lp->cost[s->n + i] = 1;
+    return lp;
+}
+
+static bool offer_shortfall(void *state, MwLpAnswer *found, bool *suffices, MwError *err)
+{
+    Saddle *s = state;
+    if (!mw_convex_prox(s->problem->set, mw_point(found->x, s->n), 1, s->reply, err))
+        return false;
+    offer_x(s, s->reply);
+    for (size_t i = 0; i < s->m; i++)
+        found->dual[i] /= s->scale[i];
+    if (mw_vector_sum(found->dual, s->m) > 0 && !offer_q(s, found->dual, err))
+        return false;
+    *suffices = s->margin >= -found->eps || s->bound < -found->eps;
+    return true;
+}
+
+static bool give_rival_turn(Saddle *s, double eps, MwError *err)
+{
+    enum { PERIOD = 64 };
+    const MwFeasibility *problem = s->problem;
+    const MwConvexKind *kind = problem->set->kind;
+    if (!problem->is_auto || eps == 0 || s->pdhg->restart.total % PERIOD ||
+        (kind != &mw_box_kind && kind != &mw_simplex_kind))
+        return true;
+    s->rival.spent += PERIOD * (100 + (double)(mw_sparse_count(problem->a) + 6 * (s->m + s->n)));
+    MwRivalTurn turn = {problem->a, INFINITY, eps, pose_shortfall, offer_shortfall, s};
+    return mw_rival_take_turn(&s->rival, &turn, err);
+}
+
 static bool step(Saddle *s, MwError *err)
 {
     s->err = err;
@@ -151,7 +215,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     Saddle *s = state;
     for (; batch->done < batch->count && !batch->test; batch->done++) {
         double bound = s->bound;
-        if (!mw_interrupt_check(err) || !step(s, err))
+        if (!mw_interrupt_check(err) || !step(s, err) || !give_rival_turn(s, batch->eps, err))
             return false;
         batch->test = batch->eps > 0 && (s->margin >= -batch->eps || s->bound < fmin(bound, 0));
     }
@@ -216,6 +280,7 @@ static void *start(const void *data, MwPlan *plan, MwError *err)
     *s = (Saddle){problem, m, n, plan->spacing, .margin = -INFINITY, .bound = INFINITY};
     s->program = (MwProgram){.count = {m, n}, .free = {m, n}, .product = product};
     s->answer.has_x = true;
+    plan->cuttable = problem->is_auto;
     return MW_KEEP_IF((s->block = mw_alloc(block_size(s), sizeof(double), err)) && prepare(s, err),
                       s, release);
 }
@@ -244,7 +309,7 @@ static void *clone(const void *state, MwError *err)
     Saddle *copy = mw_duplicate(state, 1, sizeof *copy, err);
     if (!copy)
         return NULL;
-    bool ok = true;
+    bool ok = mw_rival_detach(&copy->rival, err);
     MW_CLONE_PART(ok, copy->block,
                   mw_duplicate(copy->block, block_size(copy), sizeof(double), err));
     MW_CLONE_PART(ok, copy->pdhg, mw_pdhg_clone(copy->pdhg, err));

@@ -9,7 +9,7 @@
 #include "core/base/memory.h"
 #include "core/cover/positive_core.h"
 #include "core/cover/positive_repair.h"
-#include "core/cover/positive_rival.h"
+#include "core/cover/rival.h"
 #include "core/lp/columns.h"
 #include "core/lp/pdhg.h"
 
@@ -28,7 +28,7 @@ typedef struct {
     bool dense;      /* Then the core is shifted. */
     double core_gap; /* The gap when the core was made. */
     size_t steps, next_review;
-    MwPositiveRival rival;
+    MwRival rival;
 
     /* Scratch: three vectors as long as the longer side, one by row, and marks for both. */
     double *z, *trial, *loads, *prices;
@@ -56,7 +56,7 @@ static void release(void *state)
     mw_sparse_release(s->matrix);
     mw_core_release(s->core);
     mw_pdhg_free(s->pdhg);
-    mw_positive_rival_clear(&s->rival);
+    mw_rival_clear(&s->rival);
     mw_free(s->z);
     mw_free(s->marks);
     mw_free(s);
@@ -329,9 +329,9 @@ static bool review(Pricer *s, double eps, MwError *err)
     double loss;
     if (!offer_wide(s, err) || !offer_narrow(s, &loss, err))
         return false;
-    if (eps > 0 && !is_solved(s, eps) &&
-        !mw_positive_rival_turn(&s->rival, &s->run, steps_needed(s, eps) * nanoseconds_of_step(s),
-                                err))
+    MwRivalTurn turn =
+        mw_positive_turn(&s->run, steps_needed(s, eps) * nanoseconds_of_step(s), eps);
+    if (eps > 0 && !is_solved(s, eps) && !mw_rival_take_turn(&s->rival, &turn, err))
         return false;
     if (is_solved(s, eps))
         return true;
@@ -450,7 +450,7 @@ static void *clone(const void *state, MwError *err)
     mw_sparse_share(copy->matrix);
     if (copy->core)
         copy->core->owners++;
-    bool ok = mw_positive_rival_detach(&copy->rival, err);
+    bool ok = mw_rival_detach(&copy->rival, err);
     ok = mw_positive_run_clone(&copy->run, &s->run, err) && ok && allocate(copy, err) &&
          (!s->pdhg || (copy->pdhg = mw_pdhg_clone(s->pdhg, err)));
     return MW_KEEP_IF(ok, copy, release);

@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "core/base/number.h"
 #include "core/cover/positive_core.h"
+#include "core/cover/rival.h"
 #include "core/cover/swaps.h"
 #include "core/lp/columns.h"
 
@@ -71,6 +72,7 @@ typedef struct {
     size_t relaxed_steps;
     MwCore *core;
     MwSwaps *swaps; /* NULL until the relaxation is solved. */
+    MwRival rival;
     MwSetcoverAnswer answer;
     uint32_t *covers; /* Scratch, by row. */
 } Rounder;
@@ -88,6 +90,7 @@ static void release(void *state)
         mw_positive_auto.free(s->relaxation);
     mw_core_release(s->core);
     mw_swaps_free(s->swaps);
+    mw_rival_clear(&s->rival);
     mw_free(s->answer.pair.x);
     mw_free(s->covers);
     mw_free(s);
@@ -122,19 +125,41 @@ static bool begin_search(Rounder *s, MwError *err)
     const MwPositiveForm *form = s->relaxation->form;
     size_t n = form->matrix->cols;
     double *costs = mw_alloc(2 * n, sizeof *costs, err);
-    mw_core_release(s->core);
-    s->core = costs ? choose_core(s->relaxation, costs, err) : NULL;
-    if (s->core) {
-        MwSparse *const *lines = s->core->lines;
+    MwCore *core = costs ? choose_core(s->relaxation, costs, err) : NULL;
+    MwSwaps *swaps = NULL;
+    if (core) {
+        MwSparse *const *lines = core->lines;
         double *shares = costs + n;
         for (size_t k = 0; k < lines[MW_COVERING]->cols; k++) {
-            costs[k] = cost_of(form, s->core->chosen[k]);
-            shares[k] = s->relaxation->best.z[MW_COVERING][s->core->chosen[k]] / costs[k];
+            costs[k] = cost_of(form, core->chosen[k]);
+            shares[k] = s->relaxation->best.z[MW_COVERING][core->chosen[k]] / costs[k];
         }
-        s->swaps = mw_swaps_new(lines[MW_COVERING], lines[MW_PACKING], costs, shares, err);
+        swaps = mw_swaps_new(lines[MW_COVERING], lines[MW_PACKING], costs, shares, err);
     }
     mw_free(costs);
-    return s->swaps != NULL;
+    bool is_better = swaps && (!s->swaps || swaps->best_cost < s->swaps->best_cost);
+    mw_core_release(is_better ? s->core : core);
+    mw_swaps_free(is_better ? s->swaps : swaps);
+    if (is_better) {
+        s->core = core;
+        s->swaps = swaps;
+    }
+    return swaps != NULL;
+}
+
+/* A vertex of the relaxation may be whole, as it is for intervals, so pivots get a share of the
+ * search. If their vertex rounds to a better cover, the search starts again from that. */
+static bool seek_vertex(Rounder *s, MwError *err)
+{
+    const MwSparse *core = s->swaps->by_set;
+    double entries = (double)mw_sparse_count(core);
+    MwRivalTurn turn = mw_positive_turn(s->relaxation, INFINITY, 0);
+    if (s->rival.has_ended)
+        return true;
+    s->rival.spent +=
+        SEARCH_PERIOD * (200 + 2 * entries / (double)core->rows * entries / (double)core->cols);
+    return mw_rival_take_turn(&s->rival, &turn, err) &&
+           (!s->rival.has_ended || begin_search(s, err));
 }
 
 static bool relax(Rounder *s, size_t count, MwError *err)
@@ -149,6 +174,8 @@ static bool relax(Rounder *s, size_t count, MwError *err)
  * it cannot be, and whole costs leave no room for a cheaper one, nothing is left to do. */
 static bool take_stock(Rounder *s, MwBatch *batch, MwError *err)
 {
+    if (!seek_vertex(s, err))
+        return false;
     const double *sum = s->relaxation->best.sum;
     double cost = s->swaps->best_cost, wanted = cost * (1 - batch->eps - 1e-12);
     bool provable = wanted <= sum[MW_COVERING] && s->relaxed_steps < MOST_RELAXED_STEPS;
@@ -281,10 +308,11 @@ static void *clone(const void *state, MwError *err)
     Rounder *copy = mw_alloc(1, sizeof *copy, err);
     if (!copy)
         return NULL;
-    *copy = (Rounder){s->lp, .relaxed_steps = s->relaxed_steps, .answer.eps = s->answer.eps};
+    *copy = (Rounder){s->lp, .relaxed_steps = s->relaxed_steps, .rival = s->rival,
+                      .answer.eps = s->answer.eps};
     if ((copy->core = s->core))
         copy->core->owners++;
-    bool ok = allocate(copy, err) &&
+    bool ok = mw_rival_detach(&copy->rival, err) && allocate(copy, err) &&
               (copy->relaxation = mw_positive_auto.clone(s->relaxation, err)) &&
               (!s->swaps || (copy->swaps = mw_swaps_clone(s->swaps, err)));
     return MW_KEEP_IF(ok, copy, release);

@@ -205,7 +205,8 @@ static MwValue call_feasible(const MwValue *args, MwError *err)
     }
     const double usual_eps = 0.01;
     MwValue eps = args[OPTIONS + 1];
-    if (strcmp(mw_chars(args[OPTIONS]), "auto") == 0)
+    question->problem.is_auto = strcmp(mw_chars(args[OPTIONS]), "auto") == 0;
+    if (question->problem.is_auto)
         method =
             mw_feasible_choose(&question->problem, mw_is_nothing(eps) ? usual_eps : eps.number);
     MwTask task = {&solver, method, &question->problem, .owner = owner, .eps = usual_eps};
