@@ -11,6 +11,7 @@
 #include "core/prox/pieces.h"
 #include "core/prox/restate.h"
 #include "core/prox/sets.h"
+#include "core/prox/stack.h"
 
 /* What a method does with the terms. */
 enum {
@@ -331,8 +332,12 @@ static bool restate(MwConvexProblem *p, MwError *err)
     if (!p->is_auto || !p->minimizes || p->keeps_terms || p->named ||
         mw_schedule_is_given(&p->step))
         return true;
-    MwConvex *given = p->objective;
-    p->objective = mw_convex_restate(given, p->shape, err);
+    MwConvex *given = p->objective, *stacked = NULL;
+    bool ok =
+        gather(p, &p->terms, false, err) && mw_summands_stack(&p->terms, p->shape.n, &stacked, err);
+    mw_summands_free(&p->terms);
+    p->objective = ok ? mw_convex_restate(stacked ? stacked : given, p->shape, err) : NULL;
+    mw_convex_release(stacked);
     mw_convex_release(given);
     return p->objective != NULL;
 }

@@ -28,15 +28,16 @@ class Allocations(FaultTest):
         setup += "S = sprandn(30, 30, 0.2); A = rand(40, 40); x = rand(40); twice(t) = 2t\n"
         setup += "B = spdiagm(fill(3, 40)) + spdiagm(ones(39), 1) + spdiagm(ones(39), -1)\n"
         setup += "words = [string(i) for i in [100:199; 5]]; K = ones(500, 500)\n"
+        setup += "cases = expect([least_squares([1 t], [t^2]) for t in v[1:100]])\n"
         uses = ["nnz(hypot.(S, S')) + nnz(round(S, digits=1)) + length(unique(S))",
                 "length(findall(>(0), S)) + all(<(9), S)", "sum(A' * A * A * x) + sum(A * A + A)",
                 "sum(B \\ x) + sum(triu(B) \\ x)",
                 "count((v .> 0.5)[2:end]) + findfirst(>(0.999), [v; 1])",
                 "sum((t -> round(twice(t), digits=2)).(v)) + argmin(!isnan, v)", "sort(words)[end]",
                 "(setdiff(1:50, at[1:9]), intersect([3, 2], at), issubset([2], 1:99))",
-                "quadratic(K)(ones(500))",
+                "quadratic(K)(ones(500))", "minimize(cases, [0, 0]).status",
                 "trajectory(nothing, 1e9 * sqdist([1, 2]) + huber(1), [0, 0], 1e-3).method",
-                "findzero(box(0, 9), operator(triu(K[1:60, 1:60]), -v[1:60]), zeros(60)).steps",
+                "findzero(box(0, 9), operator(triu(K[1:60, 1:60]), -v[1:60]), zeros(60)).status",
                 "correlated(game([0 1 0; 0 0 1; 1 0 0.2], [0 0 1; 1 0 0; 0 2 0]), eps=1e-9).gap",
                 "sum(lu(spdiagm(fill(2, 301))) \\ ones(301)) + sum(degrees(path_graph(9)))",
                 "count(t -> tanh(t)^3 > 0.2, v)",
