@@ -194,7 +194,8 @@ static bool give_rival_turn(Saddle *s, double eps, MwError *err)
     if (!problem->is_auto || eps == 0 || s->pdhg->restart.total % PERIOD ||
         (kind != &mw_box_kind && kind != &mw_simplex_kind))
         return true;
-    s->rival.spent += PERIOD * (100 + (double)(mw_sparse_count(problem->a) + 6 * (s->m + s->n)));
+    s->rival.spent = (double)s->pdhg->restart.total *
+                     (100 + (double)(mw_sparse_count(problem->a) + 6 * (s->m + s->n)));
     MwRivalTurn turn = {problem->a, INFINITY, eps, pose_shortfall, offer_shortfall, s};
     return mw_rival_take_turn(&s->rival, &turn, err);
 }
@@ -215,7 +216,7 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     Saddle *s = state;
     for (; batch->done < batch->count && !batch->test; batch->done++) {
         double bound = s->bound;
-        if (!mw_interrupt_check(err) || !step(s, err) || !give_rival_turn(s, batch->eps, err))
+        if (!mw_interrupt_check(err) || !give_rival_turn(s, batch->eps, err) || !step(s, err))
             return false;
         batch->test = batch->eps > 0 && (s->margin >= -batch->eps || s->bound < fmin(bound, 0));
     }

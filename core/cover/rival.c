@@ -74,7 +74,7 @@ static bool hear_bid(MwRival *rival, const MwRivalTurn *turn, MwError *err)
     return ok;
 }
 
-bool mw_rival_take_turn(MwRival *rival, const MwRivalTurn *turn, MwError *err)
+static bool take_turn(MwRival *rival, const MwRivalTurn *turn, MwError *err)
 {
     const MwSparse *a = turn->matrix;
     double entries = (double)mw_sparse_count(a), spent = rival->spent;
@@ -93,6 +93,17 @@ bool mw_rival_take_turn(MwRival *rival, const MwRivalTurn *turn, MwError *err)
         mw_rival_clear(rival);
     bool bids = !rival->has_ended && turn->eps > 0 && spent >= 6 * set_up;
     return !bids || isinf(rival->bid) || !is_worth_bid(rival, turn) || hear_bid(rival, turn, err);
+}
+
+/* The run can do without a rival for which there is no memory. */
+bool mw_rival_take_turn(MwRival *rival, const MwRivalTurn *turn, MwError *err)
+{
+    if (take_turn(rival, turn, err))
+        return true;
+    if (err->kind != MW_ERROR_FAULT)
+        return false;
+    mw_rival_clear(rival);
+    return rival->has_ended = true;
 }
 
 /* --- Covering and packing --- */

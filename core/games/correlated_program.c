@@ -43,11 +43,10 @@ static MwLp *pose(const MwGame *game, MwError *err)
     for (size_t i = 0; i < lp->rows; i++)
         lp->row_upper[i] = i == 0;
     lp->row_lower[0] = 1;
-    for (size_t cell = 0; cell < lp->cols; cell++)
-        for (MwPlayer k = 0; k < 2; k++)
-            lp->cost[cell] -=
-                scales[k] *
-                (mw_game_entry(game, k, cell % game->rows, cell / game->rows) - least[k]);
+    for (size_t j = 0, cell = 0; j < game->cols; j++)
+        for (size_t i = 0; i < game->rows; i++, cell++)
+            for (MwPlayer k = 0; k < 2; k++)
+                lp->cost[cell] -= scales[k] * (mw_game_entry(game, k, i, j) - least[k]);
     return lp;
 }
 

@@ -148,7 +148,8 @@ static bool give_up(Search *s, MwBatch *batch, MwError *err)
 {
     const MwGame *game = s->problem->game;
     double m = (double)game->rows, n = (double)game->cols;
-    if (m * n * (m + n) < 1e6 && mw_correlated_is_fine(game, batch->eps) && !s->is_exact &&
+    double most_entries = fmin(1e6, (double)mw_memory_budget() / 1000);
+    if (m * n * (m + n) < most_entries && mw_correlated_is_fine(game, batch->eps) && !s->is_exact &&
         !mw_correlated_solve_program(game, s->answer.joint, &s->is_exact, err))
         return false;
     const MwMethod *heir = mw_correlated_methods[0];

@@ -5,7 +5,10 @@
  *
  * It keeps the backward differences ∇ʲx at equal strides h, which give a guess at x⁺, the points in
  * between, and in ∇ᵏ⁺¹x⁺/(k + 1) the error (Shampine and Reichelt, The MATLAB ODE suite, 1997).
- * Newton's method mends the guess. A step goes to the next row of the path. */
+ * Newton's method mends the guess. A step goes to the next row of the path.
+ *
+ * The rounding of F must not pass for an error. It may be ε·h·‖J‖ of x or nothing at all, so it is
+ * measured: it is what Newton's moves cannot get below. */
 #include <float.h>
 #include <string.h>
 
@@ -25,7 +28,8 @@ typedef struct {
     size_t order, equal; /* The strides made since it or h last changed. */
     size_t stuck;        /* And those since h was last the longest yet. */
     double t, h, longest, stiffness;
-    double size;              /* The largest entry so far, beside which errors are measured. */
+    double size, largest; /* Errors are measured beside the first; the second is of all times. */
+    double noise;         /* The moves that rounding has lately caused. */
     bool is_affine, is_fresh; /* J is F's own, or else was taken at this t. */
     double contraction;       /* Of Newton's moves. It is doubted more with each stride. */
     MwMap *J;
@@ -72,10 +76,20 @@ static void change_stride(Flow *s, double ratio)
     mw_shifted_clear(&s->system);
 }
 
-/* The rounding of F, which grows with the stride, must not pass for an error. */
 static double tolerance(const Flow *s)
 {
-    return s->size * (1e-11 + 4 * DBL_EPSILON * s->stiffness * s->h);
+    return 1e-11 * s->size + 4 * s->noise;
+}
+
+static double most_noise(const Flow *s)
+{
+    return 4 * DBL_EPSILON * s->largest * (1 + s->stiffness * s->h);
+}
+
+/* A longer one would be lost in the rounding of J. */
+static double longest_stride(const Flow *s)
+{
+    return fmin(s->p->horizon, 0.01 / (DBL_EPSILON * s->stiffness));
 }
 
 /* --- The implicit equation --- */
@@ -105,6 +119,7 @@ static bool differentiate(Flow *s, MwError *err)
     mw_map_release(s->J);
     s->J = map;
     s->is_fresh = true;
+    s->strides += n / 2;
     mw_shifted_clear(&s->system);
     return true;
 }
@@ -134,6 +149,7 @@ static bool correct(Flow *s, bool *converged, MwError *err)
     double rate = harmonic(s->order) / s->h, last = INFINITY;
     if (!pose(s, rate, err))
         return false;
+    bool is_clean = most_noise(s) < 1e-11 * s->size;
     *converged = false;
     for (int k = 0; k < MOST_MOVES && !*converged; k++) {
         if (!find_slope(s, s->guess, s->slope, err))
@@ -145,10 +161,15 @@ static bool correct(Flow *s, bool *converged, MwError *err)
         mw_vector_axpy(s->change, 1, s->move, n);
         mw_vector_axpy(s->guess, 1, s->move, n);
         double length = mw_vector_norm_inf(s->move, n);
+        if (length > last / 4 && length <= most_noise(s) && s->is_fresh) {
+            s->noise = fmax(s->noise, length);
+            return *converged = true;
+        }
         if (!(length < last))
             break;
         s->contraction = k ? fmax(length / last, s->contraction / 30) : fmin(2 * s->contraction, 1);
-        *converged = s->is_affine || length * s->contraction <= 0.1 * tolerance(s);
+        *converged = is_clean ? s->is_affine || length * s->contraction <= 0.1 * tolerance(s)
+                              : length <= tolerance(s) / 4;
         last = length;
     }
     return true;
@@ -180,10 +201,10 @@ static void review_order(Flow *s)
         best = room > most ? k : best;
         most = fmax(room, most);
     }
-    if (most < 2 && best >= s->order)
+    if ((most < 2 || 2 * s->h > longest_stride(s)) && best >= s->order)
         return;
     s->order = best;
-    change_stride(s, fmin(fmin(0.8 * most, 10), s->p->horizon / s->h));
+    change_stride(s, fmin(fmin(0.8 * most, 10), longest_stride(s) / s->h));
 }
 
 static void accept(Flow *s)
@@ -194,7 +215,10 @@ static void accept(Flow *s)
     for (size_t j = k + 1; j-- > 0;)
         mw_vector_axpy(difference(s, j), 1, difference(s, j + 1), n);
     s->t += s->h;
-    s->size = fmax(s->size, mw_vector_norm_inf(s->differences, n));
+    double size = mw_vector_norm_inf(s->differences, n);
+    s->largest = fmax(s->largest, size);
+    s->size = fmax(size, fmax(s->size / 2, 1e-9 * s->largest));
+    s->noise *= 0.9;
     s->is_fresh = s->is_affine;
     s->equal++;
     s->stuck = s->h > s->longest ? 0 : s->stuck + 1;
@@ -224,13 +248,20 @@ static double time_at(const Flow *s, size_t steps)
     return s->p->horizon * ((double)steps / (double)s->p->horizon_steps);
 }
 
+static const char too_long[] = "the path turns too often to be followed up to T";
+
+bool mw_bdf_gave_up(const MwError *err)
+{
+    return err->kind == MW_ERROR_FAULT && strstr(err->message, too_long);
+}
+
 static bool step(void *state, MwError *err)
 {
     Flow *s = state;
     double t = time_at(s, s->steps + 1);
     while (s->t < t) {
-        if (s->strides == s->most_strides) {
-            mw_error_set(err, "the path turns too often to be followed up to T");
+        if (s->strides >= s->most_strides) {
+            mw_error_set(err, "%s", too_long);
             return mw_fail_hint(err, "%zu strides have reached only t = %s", s->strides,
                                 MW_DIGITS(s->t));
         }
@@ -266,7 +297,7 @@ static bool begin(Flow *s, MwError *err)
     if (!find_slope(s, s->x, s->slope, err))
         return false;
     s->size = fmax(mw_vector_norm_inf(s->x, n), p->step.constant * mw_vector_norm_inf(s->slope, n));
-    s->size = fmax(s->size, 1e-290);
+    s->largest = s->size = fmax(s->size, 1e-280);
     mw_vector_scale(difference(s, 1), -s->h, s->slope, n);
     return s->is_affine ? (s->J = mw_jacobian_of_affine(&p->terms, n, err)) != NULL
                         : differentiate(s, err);
@@ -287,7 +318,7 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
                 .is_affine = mw_series_fits(&p->terms),
                 .is_fresh = true};
     size_t n = s->n, lengths[] = {n, (MOST_ORDER + 3) * n, n, n, n, n, n, 3 * p->terms.longest};
-    s->most_strides = (size_t)(1e5 + 4e9 / (200 + mw_problem_work(p)));
+    s->most_strides = (size_t)(1e5 + (p->may_go_explicit ? 0 : 4e9 / (200 + mw_problem_work(p))));
     mw_problem_plan(p, plan);
     return MW_KEEP_IF(mw_room_carve(&s->room, s->vectors, lengths, MW_COUNT(lengths), err) &&
                           begin(s, err),

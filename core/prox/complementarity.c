@@ -25,7 +25,8 @@ typedef struct {
     const MwConvexProblem *p;
     MwMap *M;
     size_t n, sides, steps, idle;
-    double t, mu, stride, length;
+    double t, gamma; /* Tseng's. */
+    double mu, stride, length;
     double error, first_error; /* Those of the best point, and of Tseng's. */
     bool is_inside;            /* The guesses are over. */
     MwRoom room;
@@ -92,7 +93,8 @@ static void move_inside(Path *s, double length)
     find_value(s, s->x);
     double force = fmax(mw_vector_norm_inf(s->f, n), s->error);
     for (size_t k = 0; k < 2 * n; k++) {
-        double slack = fabs(s->x[k % n] - s->bounds[k]), pressure = k < n ? s->f[k] : -s->f[k - n];
+        size_t i = k < n ? k : k - n;
+        double slack = fabs(s->x[i] - s->bounds[k]), pressure = k < n ? s->f[i] : -s->f[i];
         bool is_side = slack > 0 && isfinite(slack);
         s->s[k] = is_side ? slack : INFINITY;
         s->z[k] = is_side ? fmax(pressure, 0) + force * fmin(1, length / slack) : 0;
@@ -298,7 +300,8 @@ static void *clone(const void *state, MwError *err)
 static const void *answer(void *state, MW_UNUSED MwError *err)
 {
     Path *s = state;
-    s->answer = (MwConvexAnswer){.x = s->best, .last = s->best, .average = s->best};
+    s->answer =
+        (MwConvexAnswer){.x = s->best, .last = s->best, .average = s->best, .step = s->gamma};
     return &s->answer;
 }
 
@@ -327,31 +330,57 @@ static const MwMethod complementarity = {
 
 /* --- Taking over --- */
 
-size_t mw_complementarity_first_bid(const MwConvexProblem *p)
+MwBid mw_complementarity_first_bid(const MwConvexProblem *p)
 {
     const MwConvex *box;
-    if (!p->is_auto || !read_box(&p->terms, &box))
-        return SIZE_MAX;
-    /* A sparse matrix's bid takes an ordering, which is quick only if its columns are short. */
-    bool is_tangled = mw_problem_is_sparse(p) && mw_problem_work(p) > 8.0 * p->shape.n;
-    return mw_auto_is_small(p) ? 5000 : is_tangled ? 256 : 24;
+    return (MwBid){.due = p->is_auto && read_box(&p->terms, &box) ? 1 : SIZE_MAX};
 }
 
-bool mw_complementarity_bid(const MwConvexProblem *p, const double *x, double t, size_t *due,
+/* A sparse matrix's bid takes an ordering, which is quick only if its columns are short. */
+static size_t earliest_bid(const MwConvexProblem *p)
+{
+    bool is_tangled = mw_problem_is_sparse(p) && mw_problem_work(p) > 8.0 * p->shape.n;
+    return mw_auto_is_small(p) ? 4096 : is_tangled ? 256 : 16;
+}
+
+/* At the pace since the last bid. */
+static double steps_left(const MwBid *bid, const MwTsengPoint *at, double eps)
+{
+    double pace = log(bid->error / at->error) / (double)(at->steps - bid->steps);
+    return pace > 0 ? fmax(log(at->error / (eps * bid->first_error)), 1) / pace : INFINITY;
+}
+
+/* Without the memory to find it, the cost is infinite. */
+static bool find_cost(const MwConvexProblem *p, MwBid *bid, MwError *err)
+{
+    MwShiftedCost cost;
+    double step = 0.5 * mw_problem_work(p) * (mw_problem_is_sparse(p) ? 5 : 1) + 5.0 * p->shape.n;
+    bool is_known = mw_shifted_cost(&p->terms, p->shape.n, &cost, err);
+    if (!is_known && err->kind != MW_ERROR_FAULT)
+        return false;
+    bid->factors = is_known ? cost.factors / step : INFINITY;
+    return true;
+}
+
+bool mw_complementarity_bid(const MwConvexProblem *p, const MwTsengPoint *at, MwBid *bid,
                             MwBatch *batch, MwError *err)
 {
+    const double usual_factorisations = 10, usual_overhead = 200;
     const MwConvex *box;
-    MwShiftedCost cost;
     read_box(&p->terms, &box);
-    if (!mw_shifted_cost(&p->terms, p->shape.n, &cost, err))
+    double steps = (double)at->steps, left = steps_left(bid, at, batch->eps);
+    bool is_slow = at->steps >= earliest_bid(p) && left > usual_overhead;
+    if (is_slow && bid->factors == 0 && !find_cost(p, bid, err))
         return false;
-    double step = 0.5 * mw_problem_work(p) * (mw_problem_is_sparse(p) ? 5 : 1) + 5.0 * p->shape.n;
-    double worth = (box ? 2 : 1) * cost.factors / step;
-    if (worth > (double)*due) {
-        *due = worth < 1e15 ? (size_t)worth + 1 : SIZE_MAX;
-        return true;
+    /* The less has been spent, the clearer the gain must be. */
+    double cost = (box ? usual_factorisations : 1) * bid->factors;
+    if (is_slow && 8 * steps >= bid->factors && left > cost * fmax(1, bid->factors / steps / 2)) {
+        Path first = {p, .n = p->shape.n, .t = at->t, .gamma = at->gamma};
+        Path *s = mw_duplicate(&first, 1, sizeof *s, err);
+        return mw_batch_hand_over(batch, &complementarity,
+                                  MW_KEEP_IF(s && begin(s, box, at->x, err), s, release));
     }
-    Path *s = mw_duplicate(&(Path){p, .n = p->shape.n, .t = t}, 1, sizeof *s, err);
-    return mw_batch_hand_over(batch, &complementarity,
-                              MW_KEEP_IF(s && begin(s, box, x, err), s, release));
+    *bid = (MwBid){2 * at->steps, at->steps, at->error, fmax(bid->first_error, at->error),
+                   bid->factors};
+    return true;
 }

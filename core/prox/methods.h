@@ -84,10 +84,25 @@ void *mw_admm_from_answer(const MwConvexProblem *p, const MwConvexAnswer *given,
                           bool is_last, MwError *err);
 
 /* For findzero on affine terms and a box, a method that solves linear systems bids to go on from
- * Tseng's x after so many steps, or SIZE_MAX. A bid names it as the batch's heir, or else raises
- * *due. */
-size_t mw_complementarity_first_bid(const MwConvexProblem *p);
-bool mw_complementarity_bid(const MwConvexProblem *p, const double *x, double t, size_t *due,
+ * Tseng's point, by the pace at which its error falls. */
+typedef struct {
+    size_t due;   /* The step of the next bid, or SIZE_MAX. */
+    size_t steps; /* That of the last, */
+    double error; /* and the error then. */
+    double first_error;
+    double factors; /* Their cost in steps, once it is known. */
+} MwBid;
+
+typedef struct {
+    const double *x;
+    size_t steps;
+    double t, gamma, error;
+} MwTsengPoint;
+
+MwBid mw_complementarity_first_bid(const MwConvexProblem *p);
+
+/* It names the method as the batch's heir, or else raises `due`. */
+bool mw_complementarity_bid(const MwConvexProblem *p, const MwTsengPoint *at, MwBid *bid,
                             MwBatch *batch, MwError *err);
 
 /* Chooses a trajectory's method and its steps. */
@@ -95,6 +110,9 @@ bool mw_trajectory_plan(MwConvexProblem *p, MwError *err);
 
 /* A trajectory by implicit formulas, for smooth terms. */
 extern const MwMethod mw_bdf;
+
+/* Whether this is its failure at the limit of strides. */
+bool mw_bdf_gave_up(const MwError *err);
 
 /* A trajectory by Taylor series, for terms whose gradients are affine. */
 extern const MwMethod mw_series;

@@ -46,6 +46,7 @@ struct MwConvexProblem {
     size_t walk_length;  /* Snake's L, or 0. */
     double horizon;      /* A trajectory's end, which it reaches in `horizon_steps`. */
     size_t horizon_steps;
+    bool is_explicit; /* A trajectory must not take the implicit formulas. */
 
     /* Set by mw_problem_prepare. */
     MwMethod method;
@@ -53,6 +54,7 @@ struct MwConvexProblem {
     bool has_last_resort; /* ADMM takes over if Newton's method gets nowhere. */
     bool is_piecewise;    /* The interior-point method may take over from ADMM. */
     bool may_go_by_fits;  /* Or else pareto may. */
+    bool may_go_explicit; /* If bdf gives up, as it can at a kink, `is_explicit` is next. */
     bool is_auto, is_stochastic;
     bool minimizes;   /* So does findzero, on a large sum of subdifferentials. */
     bool is_coarse;   /* Steps come from a coarse copy of the first loss's matrix, if one suits. */

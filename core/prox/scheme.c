@@ -120,7 +120,7 @@ static void *start(const MwConvexProblem *p, MwVariant variant, MwPlan *plan, Mw
         return NULL;
     *s =
         (MwScheme){p, variant, p->shape.n, .random = mw_random_shared(), .momentum = 1, .moved = 1};
-    s->next_bid = variant == MW_CORRECTED ? mw_complementarity_first_bid(p) : SIZE_MAX;
+    s->bid = variant == MW_CORRECTED ? mw_complementarity_first_bid(p) : (MwBid){.due = SIZE_MAX};
     const MwSummands *terms = p->is_stochastic ? &p->drawn : &p->terms;
     size_t table = 0, spacing = 0;
     bool ok = find_units(s, terms, &table, &spacing, err) && carve(s, terms, table, err) &&
@@ -226,7 +226,8 @@ static bool review_lap(MwScheme *s, MwError *err)
 
 static void correct(MwScheme *s)
 {
-    s->error = s->variant == MW_RECENTRED ? distance(s, s->next, s->ahead) / s->gamma : 0;
+    bool is_judged = s->variant == MW_RECENTRED || s->steps + 1 >= s->bid.due;
+    s->error = is_judged ? distance(s, s->next, s->ahead) / s->gamma : 0;
     for (size_t i = 0; i < s->n; i++)
         s->ahead[i] = s->next[i] - s->gamma * (s->h[i] - s->g[i]);
     if (s->variant != MW_RECENTRED)
@@ -332,8 +333,9 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
     while (batch->done < batch->count && !s->diverged && !batch->test) {
         if (is_due_for_restarts(s, batch))
             return turn_to_restarts(s, batch, err);
-        if (s->steps >= s->next_bid && batch->eps > 0)
-            return mw_complementarity_bid(p, s->x, s->t, &s->next_bid, batch, err);
+        if (s->steps >= s->bid.due && batch->eps > 0)
+            return mw_complementarity_bid(
+                p, &(MwTsengPoint){s->x, s->steps, s->t, s->gamma, s->error}, &s->bid, batch, err);
         if (!mw_interrupt_check(err) || !step(s, err))
             return false;
         if (s->diverged)

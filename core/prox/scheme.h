@@ -4,7 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/prox/lazy.h"
-#include "core/prox/problem.h"
+#include "core/prox/methods.h"
 #include "core/prox/room.h"
 
 typedef enum {
@@ -79,8 +79,8 @@ typedef struct {
         size_t steps;
         double first_error, error;
     } lap;
-    double error;    /* ‖x − z‖/γ in Tseng's last step. */
-    size_t next_bid; /* The step at which another method may take over. */
+    double error; /* ‖x − z‖/γ in Tseng's last step, where a lap or a bid needs it. */
+    MwBid bid;
 
     MwLazy lazy;
     MwConvexAnswer answer;

@@ -73,7 +73,9 @@ bool mw_summands_stack(const MwSummands *terms, size_t n, MwConvex **sum, MwErro
             rows += term->map->rows;
             entries += mw_map_entries(term->map);
         }
-    if (fits < FEWEST)
+    /* Stacking copies each case's matrix, which many of them may share. */
+    double most = 2e6 + (double)fits * fmax(256, 4.0 * (double)n);
+    if (fits < FEWEST || (double)entries > fmin(most, (double)mw_memory_budget() / 160))
         return true;
     MwConvex *fit = stack_fits(terms, rows, entries, n, err);
     *sum = fit ? mw_convex_new(&mw_sum_kind, err) : NULL;

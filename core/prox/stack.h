@@ -5,8 +5,7 @@
 #include "core/prox/summands.h"
 
 /* The sum of the terms, on points of n entries, with those stacked. *sum stays NULL if they are
- * few.
- */
+ * few or large. */
 bool mw_summands_stack(const MwSummands *terms, size_t n, MwConvex **sum, MwError *err);
 
 #endif

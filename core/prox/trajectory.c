@@ -62,8 +62,10 @@ bool mw_trajectory_plan(MwConvexProblem *p, MwError *err)
     double span = stiffness * p->horizon;
     bool has_series = mw_series_fits(&p->terms) && span <= 1e5, is_implicit = false;
     double slopes = has_series ? 12 * span : 2 * fmax(1e4, 20 * span);
-    if (!(span <= 1e5 && may_turn(&p->terms)) && !beats_explicit(p, slopes, &is_implicit, err))
+    bool turns = may_turn(&p->terms);
+    if (!p->is_explicit && !(span <= 1e5 && turns) && !beats_explicit(p, slopes, &is_implicit, err))
         return false;
+    p->may_go_explicit = is_implicit && !(turns && mw_series_fits(&p->terms));
     if (is_implicit || has_series) {
         p->method = is_implicit ? mw_bdf : mw_series;
         p->horizon_steps = ROWS;

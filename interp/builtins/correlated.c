@@ -129,13 +129,14 @@ static const MwBuiltin builtins[] = {
     {
         .signature =
             "correlated(g: game|matrix|sparse; coarse: boolean = false, " MW_SOLVER_OPTIONS ")",
-        .help =
-            "A correlated equilibrium, from play without regret: `joint` gives the probability "
-            "of each pair of actions, and `gap` the most that a player could gain by replacing "
-            "each advised action with another (if `coarse`, by ignoring the advice). `eps` is "
-            "absolute, and by default 1% of the payoffs' range. The result also has the "
-            "marginals x and y, and each player's payoffs and gains. The methods are "
-            "regret_matching_plus, regret_matching, mw, hedge and optimistic. auto takes the first; in a large game, or for a small eps, it looks for independent strategies before that.",
+        .help = "A correlated equilibrium, from play without regret: `joint` gives the probability "
+                "of each pair of actions, and `gap` the most that a player could gain by replacing "
+                "each advised action with another (if `coarse`, by ignoring the advice). `eps` is "
+                "absolute, and by default 1% of the payoffs' range. The result also has the "
+                "marginals x and y, and each player's payoffs and gains. The methods are "
+                "regret_matching_plus, regret_matching, mw, hedge and optimistic. auto takes the "
+                "first; in a large game, or for a small eps, it looks for independent strategies "
+                "before that.",
         .example = "r = correlated(game([6 2; 7 0], [6 7; 2 0]))\n"
                    "r.gap <= 0.07  # expect: true",
         .call = call_correlated,

@@ -3,6 +3,7 @@
 
 #include "core/base/number.h"
 #include "core/prox/algebra.h"
+#include "core/prox/methods.h"
 #include "core/prox/sets.h"
 #include "interp/builtins/denoise.h"
 #include "interp/convex/guest.h"
@@ -202,20 +203,32 @@ static MwValue call_iterate(const MwValue *args, MwError *err)
     return finish(&s, ok && mw_problem_prepare(s.p, "auto", err), args + 3, true, err);
 }
 
-static MwValue call_trajectory(const MwValue *args, MwError *err)
+/* *is_explicit tells whether to go explicitly, and then whether that is left to try. */
+static MwValue follow(const MwValue *args, bool *is_explicit, MwError *err)
 {
     enum { ROWS = 1000 };
-    double horizon = args[3].number;
-    if (!(horizon > 0 && isfinite(horizon)))
-        return mw_raise(err, "T must be a finite number above 0, and is %s", MW_DIGITS(horizon));
     Statement s;
     bool ok = state_inclusion(&s, &mw_trajectory_kind, args, MW_NIL, err);
-    if (ok)
-        s.p->horizon = horizon;
+    if (ok) {
+        s.p->horizon = args[3].number;
+        s.p->is_explicit = *is_explicit;
+    }
     ok = ok && mw_problem_prepare(s.p, "auto", err);
+    *is_explicit = ok && s.p->may_go_explicit;
     double steps = ok ? (double)s.p->horizon_steps : 0;
     MwValue options[] = {mw_number(steps), MW_NIL, MW_NIL, MW_TRUE, mw_number(steps / ROWS)};
     return finish(&s, ok, options, true, err);
+}
+
+static MwValue call_trajectory(const MwValue *args, MwError *err)
+{
+    double horizon = args[3].number;
+    if (!(horizon > 0 && isfinite(horizon)))
+        return mw_raise(err, "T must be a finite number above 0, and is %s", MW_DIGITS(horizon));
+    bool is_explicit = false;
+    MwValue result = follow(args, &is_explicit, err);
+    bool retries = is_explicit && mw_failed(result) && mw_bdf_gave_up(err);
+    return retries ? follow(args, &is_explicit, err) : result;
 }
 
 static const char *choose_minimize(const char *keyword, size_t i)

@@ -1,8 +1,8 @@
 """Zeros and trajectories of stiff operators
 
-The drift is a tridiagonal matrix of convection and diffusion. SciPy is given the whole linear system,
-or solves one for each guess at the active bounds. Its integrators get the exact Jacobian and a relative
-tolerance of 1e-10.
+The drift is a tridiagonal matrix of convection and diffusion. SciPy is given the whole linear
+system, or solves one for each guess at the active bounds. Its integrators get the exact Jacobian
+and a relative tolerance of 1e-10.
 """
 from harness import Bench, mw, python
 
@@ -59,7 +59,8 @@ ROWS = [
      "B = randn(n, n); D = 10 .^ 2rand(n); b = D .* randn(n)\n"
      "M = D .* (B' * B / n + (B - B') / sqrt(n)) .* D'", ZERO.format("nonneg()"), "active_set()"),
     ("trajectory, heat", 1000, "M = n^2 * drift(0); b = ones(n)",
-     "trajectory(nothing, operator(M), b, 0.1)", "follow(lambda t, x: -(M @ x), -M, b, 0.1, 'BDF')"),
+     "trajectory(nothing, operator(M), b, 0.1)",
+     "follow(lambda t, x: -(M @ x), -M, b, 0.1, 'BDF')"),
     ("trajectory, logistic", 20_000,
      "X = randn(n, 20); y = sign(X * randn(20) + 3randn(n)); M = X .* y; b = zeros(20)",
      "trajectory(nothing, logistic(dataset(X, y)), b, 10)",
@@ -74,6 +75,7 @@ def run(bench: Bench) -> None:
             continue
         with bench.guard(title):
             mine = bench.measure(mw(OURS.format(n=n, setup=setup, call=ours)))
-            peer = bench.measure(python(THEIRS.format(sparse="drift" in setup, call=theirs), "SciPy"))
+            program = THEIRS.format(sparse="drift" in setup, call=theirs)
+            peer = bench.measure(python(program, "SciPy"))
             bench.report(title, mine, peer, target=2 if peer.seconds > 0.05 else 0.67,
                          tolerance=1e-4)

@@ -67,6 +67,17 @@ class Memory(unittest.TestCase):
                 self.prints(f"{start}{change}; println(same[1])", str(first), megabytes=80)
         self.assertIn("out of memory", run(start + "w += r", MW_MEMORY="80").stderr)
 
+    def test_cases_that_share_a_matrix_do_not_copy_it(self):
+        self.prints("""
+            A = randn(100, 200); f = expect([least_squares(A, randn(100)) for i in 1:200])
+            println(minimize(f, zeros(200), steps=50).status)""", "solved", megabytes=40)
+
+    def test_a_cover_does_without_rivals_that_do_not_fit(self):
+        self.prints("""
+            seed(1); n = 10000
+            A = sparse([rand(1:n, 5n); 1:n], [repeat(1:n, inner=5); rand(1:n, n)], 1 .+ rand(6n))
+            println(cover(A, 1, 1, eps=1e-6, steps=6000).steps)""", "6000", megabytes=28)
+
     def test_a_short_slice_does_not_keep_a_long_block(self):
         for part in ["1:end - end ÷ 5", "end ÷ 5:end"]:
             with self.subTest(part):
