@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/linalg/vector.h"
 #include "core/lp/ceilings.h"
+#include "core/lp/iterative.h"
 #include "core/lp/newton.h"
 
 /* What a barrier and its clones share. Each step makes its own factors. */
@@ -12,17 +13,21 @@ typedef struct {
     MwStandard *standard;
     MwCeilings ceilings;
     double nanoseconds;
+    MwIterative *iterative; /* While a barrier needs it. */
 } Form;
 
 struct MwLpBarrier {
     Form *form;
     MwInterior *interior;
+    size_t allowance;  /* Of iterations for one step, or 0 if the steps factorise. */
+    size_t iterations; /* So far. */
 };
 
 static void release_form(Form *f)
 {
     if (!f || --f->owners)
         return;
+    mw_iterative_free(f->iterative);
     mw_ceilings_clear(&f->ceilings);
     mw_standard_release(f->standard);
     mw_free(f);
@@ -36,14 +41,32 @@ static bool make_form(Form *f, MwPresolved *presolved, MwError *err)
                          err);
 }
 
+static double iteration_seconds(const Form *f)
+{
+    return mw_lp_product_seconds(f->standard->presolved->lp);
+}
+
+/* Where the iterations grow, they about double at each step, so all that is lost to them is a few
+ * allowances. */
+static size_t allowance_of(const MwLpBarrier *barrier)
+{
+    const double least = 250, most = 4000;
+    const Form *f = barrier->form;
+    double even = 0.6 * mw_lp_barrier_seconds(barrier) / iteration_seconds(f);
+    bool suits = even >= least && mw_iterative_suits(&f->standard->program);
+    return suits ? (size_t)fmin(even, most) : 0;
+}
+
 MwLpBarrier *mw_lp_barrier_new(MwPresolved *presolved, MwError *err)
 {
     MwLpBarrier *b = mw_alloc(1, sizeof *b, err);
     if (b && (b->form = mw_alloc(1, sizeof *b->form, err))) {
         b->form->owners = 1;
         if (make_form(b->form, presolved, err) &&
-            (b->interior = mw_interior_new(&b->form->ceilings.program, err)))
+            (b->interior = mw_interior_new(&b->form->ceilings.program, err))) {
+            b->allowance = allowance_of(b);
             return b;
+        }
     }
     mw_lp_barrier_free(b);
     return NULL;
@@ -73,8 +96,47 @@ double mw_lp_barrier_seconds(const MwLpBarrier *barrier)
     return 1e-9 * (barrier->form->nanoseconds + 40 * (double)barrier->form->ceilings.extra);
 }
 
+bool mw_lp_barrier_iterates(const MwLpBarrier *barrier)
+{
+    return barrier->allowance;
+}
+
+double mw_lp_barrier_iterated_seconds(const MwLpBarrier *barrier)
+{
+    return (double)barrier->iterations * iteration_seconds(barrier->form);
+}
+
+/* A run that inexact steps have got stuck starts again. */
+static bool iterate(MwLpBarrier *barrier, MwError *err)
+{
+    Form *f = barrier->form;
+    MwInterior *interior = barrier->interior;
+    if (!f->iterative &&
+        !(f->iterative = mw_iterative_new(&f->standard->program, f->standard->k, err)))
+        return false;
+    MwIterations allowance = {.left = barrier->allowance};
+    MwCeilings ceilings = f->ceilings;
+    ceilings.inner = mw_iterative_newton(f->iterative, &allowance);
+    const MwNewton newton = mw_ceilings_newton(&ceilings);
+    if (!mw_interior_advance(interior, &newton, err) && !allowance.ran_out)
+        return false;
+    barrier->iterations += barrier->allowance - allowance.left;
+    if (mw_interior_is_stuck(interior))
+        mw_interior_reset(interior);
+    else if (!allowance.ran_out)
+        return true;
+    barrier->allowance = 0;
+    interior->careful = false;
+    mw_iterative_free(f->iterative);
+    f->iterative = NULL;
+    return true;
+}
+
 bool mw_lp_barrier_step(MwLpBarrier *barrier, bool *stuck, MwError *err)
 {
+    *stuck = false;
+    if (barrier->allowance)
+        return iterate(barrier, err);
     const MwNewton newton = mw_ceilings_newton(&barrier->form->ceilings);
     if (!mw_interior_advance(barrier->interior, &newton, err))
         return false;

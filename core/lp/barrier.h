@@ -11,10 +11,15 @@ MwLpBarrier *mw_lp_barrier_new(MwPresolved *presolved, MwError *err);
 MwLpBarrier *mw_lp_barrier_clone(const MwLpBarrier *barrier, MwError *err);
 void mw_lp_barrier_free(MwLpBarrier *barrier);
 
-/* An estimate for one step: infinite, and no step may be made, if the factors would not fit. */
+/* An estimate for a step that factorises: infinite, and none may be made, if the factors would not
+ * fit. */
 double mw_lp_barrier_seconds(const MwLpBarrier *barrier);
 
-/* *stuck tells that further steps are of no use. */
+/* Where factors are dear, the steps use conjugate gradients for as long as those are cheaper. */
+bool mw_lp_barrier_iterates(const MwLpBarrier *barrier);
+double mw_lp_barrier_iterated_seconds(const MwLpBarrier *barrier);
+
+/* *stuck tells that further steps are of no use. The call that gives up iterating makes no step. */
 bool mw_lp_barrier_step(MwLpBarrier *barrier, bool *stuck, MwError *err);
 
 /* Whether the values have crossed, and the last step made no progress. */

@@ -89,5 +89,6 @@ void mw_ceilings_clear(MwCeilings *ceilings)
 
 MwNewton mw_ceilings_newton(MwCeilings *ceilings)
 {
-    return (MwNewton){.factor = factor, .solve = solve, .system = ceilings};
+    return (MwNewton){
+        .factor = factor, .solve = solve, .system = ceilings, .iterates = ceilings->inner.iterates};
 }

@@ -4,7 +4,7 @@
  *
  * The predictor takes σ = 0. The corrector takes σ = (μ after the predictor / μ)³, and allows for
  * the predictor's second-order term (Mehrotra, 1992). Gondzio's correctors (1996) then lengthen the
- * step, by moving the products that stray back toward σμ.
+ * step, by moving the products that stray back toward σμ, where solves are cheap.
  *
  * At first only a step's last direction is refined, by conjugate residuals (Eisenstat, Elman and
  * Schultz, 1983). Once that has cut a step short, every solve but the predictor's is. */
@@ -54,10 +54,15 @@ MwInterior *mw_interior_new(const MwProgram *program, MwError *err)
         return NULL;
     }
     interior->program = program;
-    interior->least_error = INFINITY;
-    interior->slack = interior->point + n;
-    interior->work = interior->slack + n;
+    mw_interior_reset(interior);
     return interior;
+}
+
+void mw_interior_reset(MwInterior *interior)
+{
+    size_t n = mw_program_size(interior->program);
+    double *z = interior->point;
+    *interior = (MwInterior){interior->program, z, z + n, z + 2 * n, .least_error = INFINITY};
 }
 
 MwInterior *mw_interior_clone(const MwInterior *interior, MwError *err)
@@ -337,7 +342,8 @@ static double shorter_length(const Direction *d)
 
 static bool recentre(Step *s, double centre, MwError *err)
 {
-    for (int k = 0; k < MOST_CORRECTORS && shorter_length(&s->direction) < 0.9; k++) {
+    int most = s->newton->iterates ? 0 : MOST_CORRECTORS;
+    for (int k = 0; k < most && shorter_length(&s->direction) < 0.9; k++) {
         Direction d = s->direction;
         double *target = s->target;
         look_ahead(s, 0.2);

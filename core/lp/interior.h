@@ -22,6 +22,7 @@ typedef struct {
 
     void (*free)(void *system);
     void *system;
+    bool iterates; /* The solves are what a step costs, so it makes no more than it needs. */
 } MwNewton;
 
 /* A step went `length` of the way, by MwSide, toward the point whose products are all σμ. */
@@ -57,6 +58,9 @@ bool mw_interior_step(MwInterior *interior, const MwNewton *newton, MwError *err
  * one is a step, until further ones are of no use. */
 bool mw_interior_advance(MwInterior *interior, const MwNewton *newton, MwError *err);
 bool mw_interior_is_stuck(const MwInterior *interior);
+
+/* Makes the next call the first of a run. */
+void mw_interior_reset(MwInterior *interior);
 
 /* The last call, for a program whose values are multiples of this unit. */
 MwWorking mw_interior_working(const MwInterior *interior, double value_unit);

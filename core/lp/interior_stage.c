@@ -95,7 +95,7 @@ bool mw_interior_stage_seconds(MwLpSearch *search, double *seconds, MwError *err
     const MwLp *lp = search->presolved->lp;
     double steps = USUAL_STEPS + 6 * log2(1 + (double)lp->cols / (double)(100 * lp->rows + 100));
     *seconds = fmin(steps * mw_lp_barrier_seconds(search->planned),
-                    USUAL_PDHG_STEPS * mw_pdhg_stage_seconds(search->presolved->lp));
+                    USUAL_PDHG_STEPS * mw_lp_product_seconds(search->presolved->lp));
     return true;
 }
 
@@ -127,7 +127,9 @@ static bool seek_optimum(Interior *s, MwLpSearch *search, bool stuck, MwError *e
     mw_lp_barrier_read(s->barrier, latest);
     if (!search->alone && !mw_lp_search_keep_point(search, err))
         return false;
-    search->seconds_spent = USUAL_STEPS * mw_lp_barrier_seconds(s->barrier);
+    search->seconds_spent = mw_lp_barrier_iterates(s->barrier)
+                                ? mw_lp_barrier_iterated_seconds(s->barrier)
+                                : USUAL_STEPS * mw_lp_barrier_seconds(s->barrier);
     search->scouted = false;
     if (!mw_lp_barrier_offer(s->barrier, latest, err))
         return false;
@@ -183,22 +185,43 @@ static bool seek_direction(Interior *s, MwLpSearch *search, bool stuck, MwError 
     return true;
 }
 
-static bool should_defer(const MwLpSearch *search, double step_seconds)
+/* Where factors are dear, PDHG goes first. If it is slow, conjugate gradients have their turn. */
+static bool should_defer(const Interior *s, const MwLpSearch *search)
 {
-    return !search->alone && !search->has_deferred && step_seconds > 2e-3 &&
-           USUAL_STEPS * step_seconds >
-               USUAL_PDHG_STEPS * mw_pdhg_stage_seconds(search->presolved->lp);
+    double seconds = mw_lp_barrier_seconds(s->barrier);
+    bool may_scout = s->phase == OPTIMUM && !search->alone && !search->has_deferred;
+    if (mw_lp_barrier_iterates(s->barrier) && (!may_scout || search->scout_is_slow))
+        return false;
+    return isinf(seconds) || (may_scout && seconds > 2e-3 &&
+                              USUAL_STEPS * seconds >
+                                  USUAL_PDHG_STEPS * mw_lp_product_seconds(search->presolved->lp));
+}
+
+static void defer(Interior *s, MwLpSearch *search, MwBatch *batch)
+{
+    double seconds = mw_lp_barrier_seconds(s->barrier);
+    double share = seconds > 0.25 && !search->scout_is_slow ? 1 : 0.2;
+    search->deferred = search->has_deferred ? INFINITY : share * USUAL_STEPS * seconds;
+    search->has_deferred = batch->finished = true;
+    batch->warning =
+        isinf(seconds) ? "the factors of this program are too large for memory; try pdhg" : NULL;
+    if (s->phase == OPTIMUM) {
+        search->planned = s->barrier;
+        s->barrier = NULL;
+    }
 }
 
 /* Looking at the answer costs nearly as much as a short step, so `auto` makes several at once until
  * they come near an end. */
 static bool make_steps(Interior *s, const MwLpSearch *search, const MwBatch *batch, bool *stuck,
-                       MwError *err)
+                       bool *gave_up, MwError *err)
 {
+    bool iterated = mw_lp_barrier_iterates(s->barrier);
     for (int k = 0; k < 8; k++) {
         if (!mw_lp_barrier_step(s->barrier, stuck, err))
             return false;
-        if (search->alone || s->phase != OPTIMUM || *stuck ||
+        *gave_up = iterated && !mw_lp_barrier_iterates(s->barrier);
+        if (search->alone || s->phase != OPTIMUM || *stuck || *gave_up ||
             !mw_lp_barrier_is_far(s->barrier, 10 * fmax(batch->eps, 1e-6)))
             break;
     }
@@ -213,20 +236,19 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
     if (!s->barrier && !begin_phase(s, search, err))
         return false;
     double seconds = mw_lp_barrier_seconds(s->barrier);
-    if (isinf(seconds) || (s->phase == OPTIMUM && should_defer(search, seconds))) {
-        search->deferred =
-            search->has_deferred ? INFINITY : (seconds > 0.25 ? 1 : 0.2) * USUAL_STEPS * seconds;
-        search->has_deferred = true;
-        batch->warning = isinf(seconds)
-                             ? "the factors of this program are too large for memory; try pdhg"
-                             : NULL;
-        return batch->finished = true;
+    if (should_defer(s, search)) {
+        defer(s, search, batch);
+        return true;
     }
     /* Near the end a step gains several digits, which shorten the crossover. So `auto` takes up to
      * two beyond those that it needs, if they are cheap. */
     for (int extra = 0; extra <= 2; extra++) {
-        bool stuck;
-        if (!make_steps(s, search, batch, &stuck, err) || !seek[s->phase](s, search, stuck, err))
+        bool stuck, gave_up;
+        if (!make_steps(s, search, batch, &stuck, &gave_up, err))
+            return false;
+        if (gave_up)
+            return advance(state, search, batch, err);
+        if (!seek[s->phase](s, search, stuck, err))
             return false;
         double share = search->best_shortfall / batch->eps;
         if (search->alone || seconds > 2e-3 || !s->barrier || !(share > 0.01 && share <= 1))

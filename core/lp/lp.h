@@ -60,6 +60,18 @@ bool mw_lp_check(const MwLp *lp, MwError *err);
 
 size_t mw_lp_integer_count(const MwLp *lp);
 
+/* The work of a product with A and one with A', and of the vectors that go with them: a step of
+ * PDHG or of conjugate gradients. */
+static inline double mw_lp_product_work(const MwLp *lp)
+{
+    return (double)(mw_sparse_count(lp->a) + 2 * (lp->rows + lp->cols));
+}
+
+static inline double mw_lp_product_seconds(const MwLp *lp)
+{
+    return 1e-9 * mw_lp_product_work(lp);
+}
+
 /* +1 for a minimum and −1 for a maximum: sign·c is the cost to minimise. */
 static inline double mw_lp_sign(const MwLp *lp)
 {

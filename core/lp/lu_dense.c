@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/linalg/blas.h"
 #include "core/linalg/vector.h"
 #include "core/lp/lu.h"
 
@@ -43,20 +44,46 @@ static bool make_pivot(MwDenseRest *d, size_t j, size_t k)
     return true;
 }
 
-bool mw_eliminate_dense(MwElimination *e, MwDenseRest rest, MwError *err)
+static bool eliminate_panel(MwDenseRest *d, size_t first, size_t last, size_t *rank, MwError *err)
 {
     enum { BLOCK = 16 }; /* These columns stay in the cache while earlier pivots pass over them. */
-    size_t rank = 0, rows = rest.rows;
-    for (size_t first = 0; first < rest.cols; first += BLOCK) {
-        size_t end = mw_size_min(first + BLOCK, rest.cols);
-        for (size_t k = 0; k < rank; k++)
-            apply_pivot(&rest, k, first, end);
+    for (size_t known = *rank; first < last; first += BLOCK) {
+        size_t end = mw_size_min(first + BLOCK, last);
+        for (size_t k = known; k < *rank; k++)
+            apply_pivot(d, k, first, end);
         for (size_t j = first; j < end; j++)
-            if (rank < rows && make_pivot(&rest, j, rank))
-                apply_pivot(&rest, rank++, j + 1, end);
+            if (*rank < d->rows && make_pivot(d, j, *rank))
+                apply_pivot(d, (*rank)++, j + 1, end);
         if (!mw_interrupt_check(err))
             return false;
     }
+    return true;
+}
+
+/* Finds the pivots of the columns from `first` up to `end`, which have had the *rank earlier ones
+ * applied. LAPACK's LU would not pass over a dependent column. */
+static bool eliminate(MwDenseRest *d, size_t first, size_t end, size_t *rank, MwError *err)
+{
+    if (end - first <= 16 || (end - first) * d->rows <= 100000)
+        return eliminate_panel(d, first, end, rank, err);
+    size_t middle = first + (end - first) / 2, k = *rank;
+    if (!eliminate(d, first, middle, rank, err))
+        return false;
+    size_t found = *rank - k, left = d->rows - *rank, wide = end - middle;
+    MwBlock all = {d->entries, d->rows, d->cols, d->rows};
+    MwBlock u = mw_block_part(all, k, middle, found, wide);
+    return mw_blas_triangular_solve(mw_block_part(all, k, k, found, found), MW_TRIANGLE_UNIT, u,
+                                    err) &&
+           mw_blas_gemm(-1, mw_block_part(all, *rank, k, left, found), false, u, false, 1,
+                        mw_block_part(all, *rank, middle, left, wide), err) &&
+           eliminate(d, middle, end, rank, err);
+}
+
+bool mw_eliminate_dense(MwElimination *e, MwDenseRest rest, MwError *err)
+{
+    size_t rank = 0, rows = rest.rows;
+    if (!eliminate(&rest, 0, rest.cols, &rank, err))
+        return false;
     for (size_t k = 0; k < rank; k++) {
         if (!mw_interrupt_check(err) || !mw_elimination_reserve(e, rows, err))
             return false;

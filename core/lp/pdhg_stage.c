@@ -21,11 +21,6 @@ typedef struct {
     double *direction; /* Once one is found. The data with no costs follow it. */
 } FirstOrder;
 
-double mw_pdhg_stage_seconds(const MwLp *lp)
-{
-    return 1e-9 * (double)(mw_sparse_count(lp->a) + 2 * (lp->rows + lp->cols));
-}
-
 static void release(void *state)
 {
     FirstOrder *s = state;
@@ -144,7 +139,7 @@ static bool look(FirstOrder *s, MwLpSearch *search, MwError *err)
     if (search->alone && !search->strict)
         return true;
     search->seconds_spent =
-        (double)s->pdhg->restart.total * mw_pdhg_stage_seconds(s->standard->presolved->lp);
+        (double)s->pdhg->restart.total * mw_lp_product_seconds(s->standard->presolved->lp);
     return report(s, search, err) && (search->alone || mw_lp_search_keep_point(search, err)) &&
            mw_lp_search_keep(search, err);
 }
@@ -165,13 +160,14 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
                       search->best_shortfall <= batch->eps;
     }
     if (search->deferred > 0) {
-        search->deferred -= (double)batch->done * mw_pdhg_stage_seconds(s->standard->presolved->lp);
+        search->deferred -= (double)batch->done * mw_lp_product_seconds(s->standard->presolved->lp);
         batch->finished = search->deferred <= 0;
     }
     return true;
 }
 
-/* A scout goes only as far as the simplex method needs for a good start. */
+/* A scout goes only as far as the simplex method needs for a good start. One without a digit after
+ * a few hundred steps will take many thousands. */
 static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwError *err)
 {
     const FirstOrder *s = state;
@@ -179,6 +175,12 @@ static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwErr
     if (!advance(state, search, batch, err))
         return false;
     batch->finished |= search->latest_shortfall <= 1e-4 && s->pdhg->restart.total >= 1000;
+    if (s->pdhg->restart.total >= 350 && search->latest_shortfall > 0.1 && search->planned &&
+        mw_lp_barrier_iterates(search->planned)) {
+        search->scout_is_slow = batch->finished = true;
+        search->has_deferred = false;
+        search->deferred = 0;
+    }
     return true;
 }
 

@@ -24,11 +24,6 @@ typedef struct {
     double pivot_work;       /* and a pivot took this. */
 } Pivoting;
 
-static double size_of(const MwLp *lp)
-{
-    return (double)(mw_sparse_count(lp->a) + 2 * (lp->rows + lp->cols));
-}
-
 static void release(void *state)
 {
     Pivoting *s = state;
@@ -72,7 +67,7 @@ static void *start(MwLpSearch *search, MwError *err)
     bool ok = s && begin(s, search, lp->rows + lp->cols > 50, err);
     if (ok) {
         s->on_trial = !search->alone;
-        s->allowance = s->on_trial ? 1e6 + 25 * size_of(s->presolved->lp) : INFINITY;
+        s->allowance = s->on_trial ? 1e6 + 25 * mw_lp_product_work(s->presolved->lp) : INFINITY;
     }
     return MW_KEEP_IF(ok, s, release);
 }
@@ -161,8 +156,7 @@ static bool try_harder(Pivoting *s, MwLpSearch *search, bool *able, MwError *err
 static double trial_budget(const MwLp *lp, double rival, double rest, double share)
 {
     const double little = 0.05, short_run = 1000;
-    double doubtful =
-        fmin(0.6 * pow(rival / rest, 2) * rival, 1e9 * short_run * mw_pdhg_stage_seconds(lp));
+    double doubtful = fmin(0.6 * pow(rival / rest, 2) * rival, short_run * mw_lp_product_work(lp));
     return rest > rival ? fmax(little * rival, doubtful) : share * rival;
 }
 
@@ -173,7 +167,7 @@ static double least_work_of_rival(const MwLp *lp)
     double entries = (double)mw_sparse_count(lp->a),
            shorter = (double)mw_size_min(lp->rows, lp->cols);
     double longer = (double)mw_size_max(lp->rows, lp->cols) + 1;
-    return 1e6 + 300 * size_of(lp) +
+    return 1e6 + 300 * mw_lp_product_work(lp) +
            fmin(8 * entries * entries / longer, 0.4 * shorter * shorter * longer);
 }
 
@@ -211,7 +205,7 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
         return batch->finished = true;
     const MwLp *lp = s->presolved->lp;
     MwSimplexEffort before = mw_simplex_effort(s->simplex);
-    double slice = search->alone ? INFINITY : 5e6 + 100 * size_of(search->lp);
+    double slice = search->alone ? INFINITY : 5e6 + 100 * mw_lp_product_work(search->lp);
     size_t most_pivots = 10000 + 50 * (lp->rows + lp->cols);
     MwSimplexLimits limits = {search->alone ? before.pivots + batch->count : most_pivots,
                               fmin(before.work + slice, s->allowance),

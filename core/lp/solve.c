@@ -97,7 +97,7 @@ static bool tighten_if_due(Chain *chain, MwBatch *batch, MwError *err)
     search->strict = eased ? search->strict : NULL;
     search->escaped = batch->finished = false;
     search->deferred = 0;
-    search->has_deferred = search->scouted = search->yielded = false;
+    search->has_deferred = search->scout_is_slow = search->scouted = search->yielded = false;
     search->latest.claim = search->best.claim = MW_STOPPED;
     search->latest_shortfall = search->best_shortfall = INFINITY;
     mw_lp_answer_tidy(&search->latest, search->lp);
@@ -228,6 +228,7 @@ static bool advance_auto(void *state, MwBatch *batch, MwError *err)
         &mw_scout_stage,     &mw_crossover_stage, &mw_pdhg_stage,
         &mw_crossover_stage, &mw_interior_stage,  &mw_crossover_stage,
         &mw_patient_stage,   &mw_pdhg_stage,      NULL};
+    enum { INTERIOR = 4 };
     Chain *chain = state;
     const MwLpStage *stage = *chain->stages;
     bool had_deferred = chain->search.has_deferred;
@@ -245,7 +246,9 @@ static bool advance_auto(void *state, MwBatch *batch, MwError *err)
         !shorten_conflict(&chain->search, err))
         return false;
     bool proven = chain->search.best_shortfall == 0;
-    bool defers = !had_deferred && chain->search.has_deferred;
+    const MwLpStage *const *next = had_deferred == chain->search.has_deferred ? NULL
+                                   : had_deferred                             ? detour + INTERIOR
+                                                                              : detour;
     batch->done = 1;
     batch->test = round.test;
     /* The last stage may never end, so the far bounds come back before it. */
@@ -253,7 +256,7 @@ static bool advance_auto(void *state, MwBatch *batch, MwError *err)
     batch->finished =
         round.finished && (proven || is_last || !chain->state || chain->search.lacks_digits);
     if (round.finished && !batch->finished)
-        move_to(chain, defers ? detour : next_stage(chain));
+        move_to(chain, next ? next : next_stage(chain));
     return tighten_if_due(chain, batch, err);
 }
 

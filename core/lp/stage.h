@@ -15,7 +15,7 @@ typedef struct {
 
     MwPresolved *presolved; /* Of `lp`, once a stage has asked for it. */
     bool reduced;
-    MwLpBarrier *planned; /* For `presolved`, if one was made only for its estimate. */
+    MwLpBarrier *planned; /* For `presolved`, if one was made for its estimate, or has deferred. */
 
     /* For the crossover: an x and then duals of `presolved`, or NULL; and an estimate of what they
      * have cost. */
@@ -29,6 +29,7 @@ typedef struct {
      * many seconds first. PDHG counts them down. It is infinite if there is no other way. */
     double deferred;
     bool has_deferred;
+    bool scout_is_slow; /* It has handed back to an interior stage that need not factorise yet. */
     bool yielded; /* The interior stage has left a cheap program to the pivots, with means to spare.
                    */
     /* The optimum was found in other variables. If x is too large to check, any other stage could
@@ -95,8 +96,5 @@ bool mw_orthogonal_suits(const MwLp *lp, bool *suits, MwError *err);
 
 /* An estimate for a whole run of the interior stage, or of PDHG where that would go first. */
 bool mw_interior_stage_seconds(MwLpSearch *search, double *seconds, MwError *err);
-
-/* An estimate for one step of PDHG. */
-double mw_pdhg_stage_seconds(const MwLp *lp);
 
 #endif

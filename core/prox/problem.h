@@ -43,10 +43,10 @@ struct MwConvexProblem {
     MwSchedule step;
     bool wants_residual; /* Even where there could be a gap. */
     bool keeps_terms;    /* `auto` puts none in another form. */
+    bool is_explicit;    /* A trajectory must not take the implicit formulas. */
     size_t walk_length;  /* Snake's L, or 0. */
     double horizon;      /* A trajectory's end, which it reaches in `horizon_steps`. */
     size_t horizon_steps;
-    bool is_explicit; /* A trajectory must not take the implicit formulas. */
 
     /* Set by mw_problem_prepare. */
     MwMethod method;

@@ -2,6 +2,7 @@
 
 #include "core/lp/columns.h"
 #include "core/lp/dissection.h"
+#include "core/lp/lu.h"
 #include "core/lp/slices.h"
 #include "core/lp/solve.h"
 #include "core/run/run.h"
@@ -165,6 +166,43 @@ START_TEST(slices_multiply_as_the_matrix_does)
 }
 END_TEST
 
+START_TEST(a_large_dense_basis_is_factored_without_its_dependent_columns)
+{
+    enum { N = 480, EVERY = 60 };
+    static double entries[N * N];
+    MwRandom draws;
+    mw_random_seed(&draws, 3);
+    for (size_t p = 0; p < MW_COUNT(entries); p++)
+        entries[p] = p / N % EVERY == EVERY - 1 ? entries[p - N] - entries[p % N]
+                                                : mw_random_uniform(&draws) - 0.5;
+    MwSparse *a = mw_sparse_from_dense((MwMatrix){N, N, entries}, &err);
+    uint32_t basic[N];
+    for (uint32_t j = 0; j < N; j++)
+        basic[j] = j;
+    MwBasisLu *lu = mw_lu_new(a, basic, INFINITY, &err);
+    double v[N], by_factors[N] = {0}, by_columns[N] = {0};
+    size_t units = 0;
+    for (size_t k = 0; k < N; k++) {
+        size_t j = basic[lu->slot_at[k]];
+        v[k] = mw_random_uniform(&draws);
+        units += j >= N;
+        if (j < N)
+            mw_column_add(a, j, v[k], by_columns);
+        else
+            by_columns[j - N] += v[k];
+    }
+    for (size_t k = 0; k < N; k++) {
+        double u = v[k] / lu->inverse[k] + mw_column_dot(lu->u_rows.lines, k, v);
+        by_factors[k] += u;
+        mw_column_add(lu->l.lines, k, u, by_factors);
+        ck_assert_double_eq_tol(by_factors[k], by_columns[lu->row_at[k]], 1e-9);
+    }
+    ck_assert_uint_eq(units, N / EVERY);
+    mw_lu_release(lu);
+    mw_sparse_release(a);
+}
+END_TEST
+
 START_TEST(dissection_cuts_a_grid_along_a_line)
 {
     enum { SIDE = 40, NODES = SIDE * SIDE };
@@ -321,5 +359,6 @@ MW_SUITE("lp", &auto_and_simplex_settle_every_planted_program,
          &interior_solves_wide_tall_and_dense_programs, &bounds_hold_at_every_step,
          &far_bounds_in_badly_scaled_programs_cost_no_digits,
          &answers_and_rays_come_back_through_presolve, &slices_multiply_as_the_matrix_does,
+         &a_large_dense_basis_is_factored_without_its_dependent_columns,
          &dissection_cuts_a_grid_along_a_line, &a_clone_goes_on_as_one_long_run_does,
          &the_certificate_takes_nothing_on_trust, &branching_agrees_with_trying_everything);

@@ -1,0 +1,25 @@
+/* The Newton system of interior.h for a sparse K, by conjugate gradients. */
+#ifndef MW_LP_ITERATIVE_H
+#define MW_LP_ITERATIVE_H
+
+#include "core/linalg/sparse.h"
+#include "core/lp/interior.h"
+
+typedef struct MwIterative MwIterative;
+
+/* One side must have no free entries. */
+bool mw_iterative_suits(const MwProgram *program);
+
+/* Borrows the program and its matrix. */
+MwIterative *mw_iterative_new(const MwProgram *program, const MwSparse *k, MwError *err);
+void mw_iterative_free(MwIterative *iterative);
+
+typedef struct {
+    size_t left;  /* The iterations that the solves may still make. */
+    bool ran_out; /* A solve has failed for lack of them. */
+} MwIterations;
+
+/* Borrows the allowance, and counts it down. */
+MwNewton mw_iterative_newton(MwIterative *iterative, MwIterations *allowance);
+
+#endif
