@@ -166,16 +166,19 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
     return true;
 }
 
-/* A scout goes only as far as the simplex method needs for a good start. One without a digit after
- * a few hundred steps will take many thousands. */
+/* A scout goes only as far as the simplex method needs for a good start, and the longer it has
+ * taken, the more pivots are worth making. One without a digit after a few hundred steps will take
+ * many thousands. */
 static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwError *err)
 {
     const FirstOrder *s = state;
     search->scouted = true;
     if (!advance(state, search, batch, err))
         return false;
-    batch->finished |= search->latest_shortfall <= 1e-4 && s->pdhg->restart.total >= 1000;
-    if (s->pdhg->restart.total >= 350 && search->latest_shortfall > 0.1 && search->planned &&
+    double thousands = (double)s->pdhg->restart.total / 1000;
+    batch->finished |= thousands >= 1 &&
+                       search->latest_shortfall <= fmin(1e-4 * pow(thousands, 3), MW_LP_ROUGHEST);
+    if (thousands >= 0.35 && search->latest_shortfall > 0.1 && search->planned &&
         mw_lp_barrier_iterates(search->planned)) {
         search->scout_is_slow = batch->finished = true;
         search->has_deferred = false;

@@ -72,14 +72,25 @@ static void *start(MwLpSearch *search, MwError *err)
     return MW_KEEP_IF(ok, s, release);
 }
 
+/* Pivots from a rough point get less than the interior-point method that waits would take. */
+static double crossover_seconds(const MwLpSearch *search)
+{
+    if (!search->scouted)
+        return 2 + 10 * search->seconds_spent;
+    if (search->best_shortfall < 2e-4)
+        return 5 * search->seconds_spent;
+    return fmin(3 * search->seconds_spent,
+                search->planned ? 10 * mw_lp_barrier_seconds(search->planned) : INFINITY);
+}
+
 static void *start_crossover(MwLpSearch *search, MwError *err)
 {
     Pivoting *s = mw_alloc(1, sizeof *s, err);
     bool ok = s && begin(s, search, true, err);
     if (ok) {
-        s->allowance =
-            search->scouted ? 5e9 * search->seconds_spent : 2e9 + 1e10 * search->seconds_spent;
-        s->crosses = search->point && search->best_shortfall < (search->scouted ? 2e-4 : INFINITY);
+        s->allowance = 1e9 * crossover_seconds(search);
+        s->crosses = search->point && (search->scouted ? search->latest_shortfall <= MW_LP_ROUGHEST
+                                                       : isfinite(search->best_shortfall));
         ok = !s->crosses || mw_simplex_start_at(s->simplex, search->point,
                                                 search->point + s->presolved->lp->cols, err);
     }

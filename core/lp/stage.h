@@ -5,6 +5,9 @@
 
 #include "core/lp/barrier.h"
 
+/* The greatest shortfall of a point from which pivots are worth starting. */
+#define MW_LP_ROUGHEST 0.3
+
 /* What the stages of one run share. */
 typedef struct {
     const MwLp *lp;
