@@ -12,7 +12,7 @@
 #include "core/lp/stage.h"
 #include "core/lp/units.h"
 
-enum { USUAL_STEPS = 18, USUAL_PDHG_STEPS = 15000, MOST_FLIGHTS = 8 };
+enum { USUAL_STEPS = 18, USUAL_PDHG_STEPS = 15000, USUAL_SCOUT_STEPS = 7500, MOST_FLIGHTS = 8 };
 
 typedef enum { OPTIMUM, ELASTIC, RECESSION, OVER } Phase;
 
@@ -192,15 +192,14 @@ static bool should_defer(const Interior *s, const MwLpSearch *search)
     bool may_scout = s->phase == OPTIMUM && !search->alone && !search->has_deferred;
     if (mw_lp_barrier_iterates(s->barrier) && (!may_scout || search->scout_is_slow))
         return false;
-    return isinf(seconds) || (may_scout && seconds > 2e-3 &&
-                              USUAL_STEPS * seconds >
-                                  USUAL_PDHG_STEPS * mw_lp_product_seconds(search->presolved->lp));
+    double scouting = USUAL_SCOUT_STEPS * mw_lp_product_seconds(search->presolved->lp);
+    return isinf(seconds) || (may_scout && seconds > 2e-3 && USUAL_STEPS * seconds > scouting);
 }
 
 static void defer(Interior *s, MwLpSearch *search, MwBatch *batch)
 {
     double seconds = mw_lp_barrier_seconds(s->barrier);
-    double share = seconds > 0.25 && !search->scout_is_slow ? 1 : 0.2;
+    double share = seconds > 0.25 && !search->scout_is_slow ? 1 : 0.4;
     search->deferred = search->has_deferred ? INFINITY : share * USUAL_STEPS * seconds;
     search->has_deferred = batch->finished = true;
     batch->warning =
