@@ -50,7 +50,7 @@ static double iteration_seconds(const Form *f)
  * allowances. */
 static size_t allowance_of(const MwLpBarrier *barrier)
 {
-    const double least = 120, most = 4000;
+    const double least = 120, most = 1200;
     const Form *f = barrier->form;
     double even = 0.6 * mw_lp_barrier_seconds(barrier) / iteration_seconds(f);
     bool suits = even >= least && mw_iterative_suits(&f->standard->program);

@@ -185,15 +185,18 @@ static bool seek_direction(Interior *s, MwLpSearch *search, bool stuck, MwError 
     return true;
 }
 
-/* Where factors are dear, PDHG goes first. If it is slow, conjugate gradients have their turn. */
+/* Where factors are dear, PDHG goes first. If it is slow, conjugate gradients have their turn, and
+ * it has another only if they give up far from the end. */
 static bool should_defer(const Interior *s, const MwLpSearch *search)
 {
     double seconds = mw_lp_barrier_seconds(s->barrier);
     bool may_scout = s->phase == OPTIMUM && !search->alone && !search->has_deferred;
+    bool is_near = search->scout_is_slow && search->best_shortfall < 2e-3;
     if (mw_lp_barrier_iterates(s->barrier) && (!may_scout || search->scout_is_slow))
         return false;
     double scouting = USUAL_SCOUT_STEPS * mw_lp_product_seconds(search->presolved->lp);
-    return isinf(seconds) || (may_scout && seconds > 2e-3 && USUAL_STEPS * seconds > scouting);
+    return isinf(seconds) ||
+           (may_scout && !is_near && seconds > 2e-3 && USUAL_STEPS * seconds > scouting);
 }
 
 static void defer(Interior *s, MwLpSearch *search, MwBatch *batch)

@@ -178,7 +178,7 @@ static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwErr
     double thousands = (double)s->pdhg->restart.total / 1000;
     batch->finished |= thousands >= 1 &&
                        search->latest_shortfall <= fmin(1e-4 * pow(thousands, 3), MW_LP_ROUGHEST);
-    if (thousands >= 0.35 && search->latest_shortfall > 0.1 && search->planned &&
+    if (thousands >= 0.35 && search->latest_shortfall > 0.5 && search->planned &&
         mw_lp_barrier_iterates(search->planned)) {
         search->scout_is_slow = batch->finished = true;
         search->has_deferred = false;
