@@ -46,8 +46,9 @@ static double iteration_seconds(const Form *f)
     return mw_lp_product_seconds(f->standard->presolved->lp);
 }
 
-/* Where the iterations grow, they about double at each step, so all that is lost to them is a few
- * allowances. */
+/* A step may take somewhat less than factors would. Hardly any needs under the least count. Those
+ * of a well-conditioned program stay under the most, and other programs' about double at each step,
+ * so that all that is lost to them is a few allowances. */
 static size_t allowance_of(const MwLpBarrier *barrier)
 {
     const double least = 120, most = 1200;
@@ -106,7 +107,7 @@ double mw_lp_barrier_iterated_seconds(const MwLpBarrier *barrier)
     return (double)barrier->iterations * iteration_seconds(barrier->form);
 }
 
-/* A run that inexact steps have got stuck starts again. */
+/* Running out is no error. A run that inexact steps have got stuck starts again. */
 static bool iterate(MwLpBarrier *barrier, MwError *err)
 {
     Form *f = barrier->form;

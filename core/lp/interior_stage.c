@@ -186,25 +186,28 @@ static bool seek_direction(Interior *s, MwLpSearch *search, bool stuck, MwError 
 }
 
 /* Where factors are dear, PDHG goes first. If it is slow, conjugate gradients have their turn, and
- * it has another only if they give up far from the end. */
+ * it has another only if they give up far from the end, or find no optimum. */
 static bool should_defer(const Interior *s, const MwLpSearch *search)
 {
     double seconds = mw_lp_barrier_seconds(s->barrier);
-    bool may_scout = s->phase == OPTIMUM && !search->alone && !search->has_deferred;
-    bool is_near = search->scout_is_slow && search->best_shortfall < 2e-3;
-    if (mw_lp_barrier_iterates(s->barrier) && (!may_scout || search->scout_is_slow))
+    bool is_back = search->scouting == MW_SCOUT_BACK;
+    bool is_first = search->scouting == MW_SCOUT_UNSENT && s->phase == OPTIMUM && !search->alone;
+    if (mw_lp_barrier_iterates(s->barrier) && (is_back ? s->phase == OPTIMUM : !is_first))
         return false;
+    bool may_scout = is_first || (is_back && search->best_shortfall > 2e-3);
     double scouting = USUAL_SCOUT_STEPS * mw_lp_product_seconds(search->presolved->lp);
-    return isinf(seconds) ||
-           (may_scout && !is_near && seconds > 2e-3 && USUAL_STEPS * seconds > scouting);
+    return isinf(seconds) || (may_scout && seconds > 2e-3 && USUAL_STEPS * seconds > scouting);
 }
 
+/* PDHG gets a share of what the factors would cost: all of it if they take long, unless it has been
+ * slow already. */
 static void defer(Interior *s, MwLpSearch *search, MwBatch *batch)
 {
     double seconds = mw_lp_barrier_seconds(s->barrier);
-    double share = seconds > 0.25 && !search->scout_is_slow ? 1 : 0.4;
-    search->deferred = search->has_deferred ? INFINITY : share * USUAL_STEPS * seconds;
-    search->has_deferred = batch->finished = true;
+    double share = seconds > 0.25 && search->scouting == MW_SCOUT_UNSENT ? 1 : 0.4;
+    search->deferred = search->scouting == MW_SCOUT_SENT ? INFINITY : share * USUAL_STEPS * seconds;
+    search->scouting = MW_SCOUT_SENT;
+    batch->finished = true;
     batch->warning =
         isinf(seconds) ? "the factors of this program are too large for memory; try pdhg" : NULL;
     if (s->phase == OPTIMUM) {

@@ -121,7 +121,7 @@ static bool solve(void *system, double *point, MwError *err)
         return false;
     if (!met) {
         s->allowance->ran_out = true;
-        return mw_fail(err, "conjugate gradients have run out of steps");
+        return mw_fail(err, "conjugate gradients did not converge");
     }
     mw_slices_price(&s->slices[s->gone], own, s->between);
     weigh(s, s->between);

@@ -16,7 +16,7 @@ void mw_iterative_free(MwIterative *iterative);
 
 typedef struct {
     size_t left;  /* The iterations that the solves may still make. */
-    bool ran_out; /* A solve has failed for lack of them. */
+    bool ran_out; /* A solve has failed for lack of them, or has broken down. */
 } MwIterations;
 
 /* Borrows the allowance, and counts it down. */

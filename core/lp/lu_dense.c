@@ -6,6 +6,11 @@
 #include "core/linalg/vector.h"
 #include "core/lp/lu.h"
 
+enum {
+    BLOCK = 16,     /* These columns stay in the cache while earlier pivots pass over them. */
+    PANEL = 100000, /* So many entries fit there too, and gain nothing from BLAS. */
+};
+
 static void swap_rows(MwDenseRest *d, size_t i, size_t k)
 {
     uint32_t row = d->row[i];
@@ -46,7 +51,6 @@ static bool make_pivot(MwDenseRest *d, size_t j, size_t k)
 
 static bool eliminate_panel(MwDenseRest *d, size_t first, size_t last, size_t *rank, MwError *err)
 {
-    enum { BLOCK = 16 }; /* These columns stay in the cache while earlier pivots pass over them. */
     for (size_t known = *rank; first < last; first += BLOCK) {
         size_t end = mw_size_min(first + BLOCK, last);
         for (size_t k = known; k < *rank; k++)
@@ -64,7 +68,7 @@ static bool eliminate_panel(MwDenseRest *d, size_t first, size_t last, size_t *r
  * applied. LAPACK's LU would not pass over a dependent column. */
 static bool eliminate(MwDenseRest *d, size_t first, size_t end, size_t *rank, MwError *err)
 {
-    if (end - first <= 16 || (end - first) * d->rows <= 100000)
+    if (end - first <= BLOCK || (end - first) * d->rows <= PANEL)
         return eliminate_panel(d, first, end, rank, err);
     size_t middle = first + (end - first) / 2, k = *rank;
     if (!eliminate(d, first, middle, rank, err))

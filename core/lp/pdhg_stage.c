@@ -167,8 +167,8 @@ static bool advance(void *state, MwLpSearch *search, MwBatch *batch, MwError *er
 }
 
 /* A scout goes only as far as the simplex method needs for a good start, and the longer it has
- * taken, the more pivots are worth making. One without a digit after a few hundred steps will take
- * many thousands. */
+ * taken, the more pivots are worth making. One that is still far off after a few hundred steps will
+ * take many thousands. */
 static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwError *err)
 {
     const FirstOrder *s = state;
@@ -178,11 +178,11 @@ static bool advance_scout(void *state, MwLpSearch *search, MwBatch *batch, MwErr
     double thousands = (double)s->pdhg->restart.total / 1000;
     batch->finished |= thousands >= 1 &&
                        search->latest_shortfall <= fmin(1e-4 * pow(thousands, 3), MW_LP_ROUGHEST);
-    if (thousands >= 0.35 && search->latest_shortfall > 0.5 && search->planned &&
-        mw_lp_barrier_iterates(search->planned)) {
-        search->scout_is_slow = batch->finished = true;
-        search->has_deferred = false;
+    bool is_slow = thousands >= 0.35 && search->latest_shortfall > 0.5 && !s->direction;
+    if (is_slow && search->planned && mw_lp_barrier_iterates(search->planned)) {
+        search->scouting = MW_SCOUT_BACK;
         search->deferred = 0;
+        batch->finished = true;
     }
     return true;
 }

@@ -72,12 +72,13 @@ static void *start(MwLpSearch *search, MwError *err)
     return MW_KEEP_IF(ok, s, release);
 }
 
-/* Pivots from a rough point get less than the interior-point method that waits would take. */
+/* A crossover gets a multiple of what its point has cost. One from a rough point may well fail, so
+ * it also gets less than the interior-point method that waits would take. */
 static double crossover_seconds(const MwLpSearch *search)
 {
     if (!search->scouted)
         return 2 + 10 * search->seconds_spent;
-    if (search->best_shortfall < 2e-4)
+    if (search->latest_shortfall < 2e-4)
         return 5 * search->seconds_spent;
     return fmin(3 * search->seconds_spent,
                 search->planned ? 10 * mw_lp_barrier_seconds(search->planned) : INFINITY);

@@ -97,7 +97,8 @@ static bool tighten_if_due(Chain *chain, MwBatch *batch, MwError *err)
     search->strict = eased ? search->strict : NULL;
     search->escaped = batch->finished = false;
     search->deferred = 0;
-    search->has_deferred = search->scout_is_slow = search->scouted = search->yielded = false;
+    search->scouting = MW_SCOUT_UNSENT;
+    search->scouted = search->yielded = false;
     search->latest.claim = search->best.claim = MW_STOPPED;
     search->latest_shortfall = search->best_shortfall = INFINITY;
     mw_lp_answer_tidy(&search->latest, search->lp);
@@ -221,24 +222,44 @@ static const MwLpStage *const *next_stage(const Chain *chain)
     return *next == &mw_pdhg_stage && next[1] && chain->search.deferred <= 0 ? next + 2 : next;
 }
 
-/* A step of `auto` is a round of its current stage. */
-static bool advance_auto(void *state, MwBatch *batch, MwError *err)
+/* After the scout has been sent, or has come back. */
+static const MwLpStage *const *detour_for(MwLpScouting scouting)
 {
     static const MwLpStage *const detour[] = {
         &mw_scout_stage,     &mw_crossover_stage, &mw_pdhg_stage,
         &mw_crossover_stage, &mw_interior_stage,  &mw_crossover_stage,
         &mw_patient_stage,   &mw_pdhg_stage,      NULL};
-    enum { INTERIOR = 4 };
+    const MwLpStage *const *next = detour;
+    while (scouting == MW_SCOUT_BACK && *next != &mw_interior_stage)
+        next++;
+    return next;
+}
+
+/* The run can do without a crossover for which there is no memory. */
+static bool advance_round(Chain *chain, MwBatch *round, MwError *err)
+{
+    if (advance_stage(chain, round, err))
+        return true;
+    if (*chain->stages != &mw_crossover_stage || err->kind != MW_ERROR_FAULT)
+        return false;
+    move_to(chain, next_stage(chain));
+    round->finished = false;
+    return round->test = true;
+}
+
+/* A step of `auto` is a round of its current stage. */
+static bool advance_auto(void *state, MwBatch *batch, MwError *err)
+{
     Chain *chain = state;
     const MwLpStage *stage = *chain->stages;
-    bool had_deferred = chain->search.has_deferred;
+    MwLpScouting before = chain->search.scouting;
     MwBatch round = {.count = stage->round, .eps = batch->eps};
-    if (!advance_stage(chain, &round, err))
+    if (!advance_round(chain, &round, err))
         return false;
     if (wants_vertex(chain)) {
         move_to(chain, chain->stages + 1);
         round.finished = false;
-        if (!advance_stage(chain, &round, err))
+        if (!advance_round(chain, &round, err))
             return false;
     }
     const MwLpAnswer *best = &chain->search.best;
@@ -246,9 +267,7 @@ static bool advance_auto(void *state, MwBatch *batch, MwError *err)
         !shorten_conflict(&chain->search, err))
         return false;
     bool proven = chain->search.best_shortfall == 0;
-    const MwLpStage *const *next = had_deferred == chain->search.has_deferred ? NULL
-                                   : had_deferred                             ? detour + INTERIOR
-                                                                              : detour;
+    MwLpScouting now = chain->search.scouting;
     batch->done = 1;
     batch->test = round.test;
     /* The last stage may never end, so the far bounds come back before it. */
@@ -256,7 +275,7 @@ static bool advance_auto(void *state, MwBatch *batch, MwError *err)
     batch->finished =
         round.finished && (proven || is_last || !chain->state || chain->search.lacks_digits);
     if (round.finished && !batch->finished)
-        move_to(chain, next ? next : next_stage(chain));
+        move_to(chain, now == before ? next_stage(chain) : detour_for(now));
     return tighten_if_due(chain, batch, err);
 }
 

@@ -8,6 +8,10 @@
 /* The greatest shortfall of a point from which pivots are worth starting. */
 #define MW_LP_ROUGHEST 0.3
 
+/* The interior stage sends PDHG ahead as a scout. A slow one comes back, if that stage need not
+ * factorise yet, and may be sent again once it must. */
+typedef enum { MW_SCOUT_UNSENT, MW_SCOUT_SENT, MW_SCOUT_BACK } MwLpScouting;
+
 /* What the stages of one run share. */
 typedef struct {
     const MwLp *lp;
@@ -31,8 +35,7 @@ typedef struct {
     /* The interior stage passes, and sets this, if its steps are so long that PDHG deserves that
      * many seconds first. PDHG counts them down. It is infinite if there is no other way. */
     double deferred;
-    bool has_deferred;
-    bool scout_is_slow; /* It has handed back to an interior stage that need not factorise yet. */
+    MwLpScouting scouting;
     bool yielded; /* The interior stage has left a cheap program to the pivots, with means to spare.
                    */
     /* The optimum was found in other variables. If x is too large to check, any other stage could
@@ -97,7 +100,7 @@ bool mw_sifting_suits(const MwLp *lp);
 /* Whether a sample of the rows shows long free columns that nearly depend on each other. */
 bool mw_orthogonal_suits(const MwLp *lp, bool *suits, MwError *err);
 
-/* An estimate for a whole run of the interior stage, or of PDHG where that would go first. */
+/* An estimate for a whole run of the interior stage by factors, or of PDHG if that is less. */
 bool mw_interior_stage_seconds(MwLpSearch *search, double *seconds, MwError *err);
 
 #endif

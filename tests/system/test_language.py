@@ -67,6 +67,13 @@ class Memory(unittest.TestCase):
                 self.prints(f"{start}{change}; println(same[1])", str(first), megabytes=80)
         self.assertIn("out of memory", run(start + "w += r", MW_MEMORY="80").stderr)
 
+    def test_a_solved_program_does_without_a_vertex_that_does_not_fit(self):
+        self.prints("""
+            n = 1500; moves = sparse(repeat(1:4n, 5), ceil.(n * rand(20n)), 0.99 / 5, 4n, n)
+            A = kron(sparse(ones(4, 1)), sparse(1:n, 1:n, 1)) - moves
+            r = solve(lp(1, A, rand(4n), sense=">=", lower=-Inf))
+            println(r.status, " ", r.found_by)""", "solved interior", megabytes=20)
+
     def test_cases_that_share_a_matrix_do_not_copy_it(self):
         self.prints("""
             A = randn(100, 200); f = expect([least_squares(A, randn(100)) for i in 1:200])
