@@ -2,6 +2,7 @@
 
 In each model a number x goes to x + 1 or to 1009 x + 7, modulo the count of states. mw is given the
 graph, and its time includes translating the formula. SPIN's is that of its compiled verifier alone.
+Strong fairness has no peer, since SPIN takes over two minutes to translate the formula.
 """
 import shutil
 
@@ -46,8 +47,7 @@ def check(n: int, formula: str) -> Program:
 def run(bench: Bench) -> None:
     for title, n, formula in [("an invariant, 10⁶ states", 10**6, "[] ok"),
                               ("a response, 10⁶ states", 10**6, RESPONSE),
-                              ("fairness, 10⁵ states", 10**5, FAIRNESS),
-                              ("strong fairness, 10⁵ states", 10**5, STRONG)]:
+                              ("fairness, 10⁵ states", 10**5, FAIRNESS)]:
         if not shutil.which("spin") or not shutil.which("cc"):
             bench.skip(f"{title}, by SPIN", "spin or cc is not installed")
             bench.compare(title, check(n, formula))
@@ -55,4 +55,5 @@ def run(bench: Bench) -> None:
         limits = [f"-m{6 * n}", f"-w{n.bit_length() + 2}"]
         spin = python(SPIN, "SPIN", [PROMELA.format(n=n, formula=formula), *limits])
         bench.compare(title, check(n, formula), spin, target=2)
+    bench.compare("strong fairness, 10⁵ states", check(10**5, STRONG))
     scaling(bench, "10× the states", lambda factor: check(300_000 * factor, RESPONSE), allowed=20)
