@@ -112,8 +112,7 @@ static bool iterate(MwLpBarrier *barrier, MwError *err)
 {
     Form *f = barrier->form;
     MwInterior *interior = barrier->interior;
-    if (!f->iterative &&
-        !(f->iterative = mw_iterative_new(&f->standard->program, f->standard->k, err)))
+    if (!f->iterative && !(f->iterative = mw_iterative_new(f->standard, err)))
         return false;
     MwIterations allowance = {.left = barrier->allowance};
     MwCeilings ceilings = f->ceilings;

@@ -6,14 +6,11 @@
  * the end where the optimal basis is well conditioned, as for a Markov decision process. */
 #include "core/lp/iterative.h"
 
-#include <string.h>
-
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
 #include "core/base/memory.h"
 #include "core/linalg/conjugate_gradients.h"
 #include "core/linalg/vector.h"
-#include "core/lp/slices.h"
 
 struct MwIterative {
     const MwProgram *program;
@@ -38,19 +35,18 @@ static MwSide side_to_keep(const MwProgram *p)
     return p->count[MW_ROWS] <= p->count[MW_COLUMNS] ? MW_ROWS : MW_COLUMNS;
 }
 
-MwIterative *mw_iterative_new(const MwProgram *program, const MwSparse *k, MwError *err)
+MwIterative *mw_iterative_new(const MwStandard *standard, MwError *err)
 {
     MwIterative *s = mw_alloc(1, sizeof *s, err);
     if (!s)
         return NULL;
+    const MwProgram *program = &standard->program;
     MwSide kept = side_to_keep(program), gone = mw_side_other(kept);
-    *s = (MwIterative){.program = program, .k = k, .kept = kept, .gone = gone};
+    *s = (MwIterative){.program = program, .k = standard->k, .kept = kept, .gone = gone};
     size_t n = program->count[gone];
-    MwSparse *by_rows = mw_sparse_transpose(k, err);
-    bool ok = by_rows && mw_slices_init(&s->slices[MW_ROWS], by_rows, (MwSliceScales){0}, err) &&
-              mw_slices_init(&s->slices[MW_COLUMNS], k, (MwSliceScales){0}, err) &&
+    bool ok = mw_standard_slice(standard, MW_ROWS, &s->slices[MW_ROWS], err) &&
+              mw_standard_slice(standard, MW_COLUMNS, &s->slices[MW_COLUMNS], err) &&
               (s->theta = mw_alloc(2 * n + 5 * program->count[kept], sizeof(double), err));
-    mw_sparse_release(by_rows);
     if (ok) {
         s->between = s->theta + n;
         s->room = s->between + n;

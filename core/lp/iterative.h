@@ -2,16 +2,16 @@
 #ifndef MW_LP_ITERATIVE_H
 #define MW_LP_ITERATIVE_H
 
-#include "core/linalg/sparse.h"
 #include "core/lp/interior.h"
+#include "core/lp/standard.h"
 
 typedef struct MwIterative MwIterative;
 
 /* One side must have no free entries. */
 bool mw_iterative_suits(const MwProgram *program);
 
-/* Borrows the program and its matrix. */
-MwIterative *mw_iterative_new(const MwProgram *program, const MwSparse *k, MwError *err);
+/* Borrows the form. */
+MwIterative *mw_iterative_new(const MwStandard *standard, MwError *err);
 void mw_iterative_free(MwIterative *iterative);
 
 typedef struct {

@@ -41,16 +41,22 @@ static void sliced_product(void *matrix, MwSide side, const double *in, double *
     mw_slices_price(&((const MwStandard *)matrix)->slices[side], in, out);
 }
 
+bool mw_standard_slice(const MwStandard *standard, MwSide side, MwSlices *slices, MwError *err)
+{
+    return mw_slices_init(slices, side == MW_ROWS ? standard->by_rows : standard->k,
+                          (MwSliceScales){0}, err);
+}
+
 /* Full lines are quicker as they are. */
 static bool slice(MwStandard *s, MwError *err)
 {
     if ((double)mw_sparse_count(s->k) > 0.5 * (double)s->k->rows * (double)s->k->cols)
         return true;
     s->program.product = sliced_product;
-    bool ok = mw_slices_init(&s->slices[MW_ROWS], s->by_rows, (MwSliceScales){0}, err);
+    bool ok = mw_standard_slice(s, MW_ROWS, &s->slices[MW_ROWS], err);
     mw_sparse_release(s->by_rows);
     s->by_rows = NULL;
-    return ok && mw_slices_init(&s->slices[MW_COLUMNS], s->k, (MwSliceScales){0}, err);
+    return ok && mw_standard_slice(s, MW_COLUMNS, &s->slices[MW_COLUMNS], err);
 }
 
 /* --- The form --- */

@@ -41,6 +41,9 @@ static inline MwStandard *mw_standard_share(MwStandard *standard)
 /* Accepts NULL. */
 void mw_standard_release(MwStandard *standard);
 
+/* As mw_slices_init, for one side's products. The form must not have been made with `contract`. */
+bool mw_standard_slice(const MwStandard *standard, MwSide side, MwSlices *slices, MwError *err);
+
 /* Writes a point in the presolved program's room, and in the answer. */
 void mw_standard_restore(const MwStandard *standard, const double *point, MwLpAnswer *answer);
 
