@@ -229,13 +229,7 @@ static void *start_auto(const void *data, MwPlan *plan, MwError *err)
 {
     const size_t small = 2000; /* Beyond this many edges, a certificate is worth sparing. */
     const MwDenoise *problem = data;
-    MwTv *tv = mw_tv_new(problem->graph, err);
-    if (tv)
-        mw_tv_pose(tv, problem->y.data, problem->lambda);
-    if (tv && !mw_interrupt_check(err)) {
-        mw_tv_free(tv);
-        return NULL;
-    }
+    MwTv *tv = mw_tv_new(problem->graph, problem->y.data, problem->lambda, err);
     plan->spacing = problem->graph->edges <= small ? 1 : 16;
     plan->cuttable = true;
     plan->most_steps = MW_TV_MOST_ROUNDS;

@@ -33,21 +33,11 @@ typedef struct {
     size_t count;
 } MwScreen;
 
-/* Edges from a[i] to b[i], which share no node. */
-typedef struct {
-    double *a, *b, *flow;
-    size_t weights; /* How far beyond the flows they lie, or 0 for ones. */
-    size_t count;
-} MwPairs;
-
 typedef struct {
     /* Moves each flow by ω/2·(xᵤ − xᵥ), within its bound, and x with it. Each starts from
      * flow + β·velocity, which x must reflect already. `screen` may be NULL. Ctrl-C cuts it
      * short, and x then still reflects the velocities of the edges that were left. */
     void (*sweep)(const MwEdges *edges, double omega, double beta, double *x, MwScreen *screen);
-
-    /* The same for pairs. */
-    void (*sweep_pairs)(const MwPairs *pairs, double lambda, double omega);
 
     /* Σ bound·|xᵤ − xᵥ| − flow·(xᵤ − xᵥ): the edges' part of the duality gap. */
     double (*slack)(const MwEdges *edges, const double *x);

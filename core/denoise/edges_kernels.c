@@ -118,44 +118,6 @@ static void sweep(const MwEdges *edges, double omega, double beta, double *x, Mw
     screen->count = local.count;
 }
 
-MW_INLINE void relax_lanes(MwLanes *a, MwLanes *b, MwLanes *flow, MwLanes bound, MwLanes rate)
-{
-    MwLanes wish = mw_lanes_madd(rate, *a - *b, *flow);
-    MwLanes next = mw_lanes_max(mw_lanes_min(wish, bound), -bound), change = next - *flow;
-    *a -= change;
-    *b += change;
-    *flow = next;
-}
-
-static void sweep_pairs(const MwPairs *pairs, double lambda, double omega)
-{
-    double *a = pairs->a, *b = pairs->b, *flow = pairs->flow;
-    const double *weights = pairs->weights ? flow + pairs->weights : NULL;
-    size_t count = pairs->count;
-    MwLanes bounds = mw_lanes_fill(lambda), rate = mw_lanes_fill(omega / 2);
-    size_t i = 0;
-    for (; i + MW_LANES <= count; i += MW_LANES) {
-        MwLanes p = mw_lanes_load(a + i), q = mw_lanes_load(b + i), f = mw_lanes_load(flow + i);
-        if (weights)
-            bounds = lambda * mw_lanes_load(weights + i);
-        relax_lanes(&p, &q, &f, bounds, rate);
-        mw_lanes_store(a + i, p);
-        mw_lanes_store(b + i, q);
-        mw_lanes_store(flow + i, f);
-    }
-    size_t rest = count - i;
-    if (!rest)
-        return;
-    MwLanes p = mw_lanes_load_first(a + i, rest, 0), q = mw_lanes_load_first(b + i, rest, 0);
-    MwLanes f = mw_lanes_load_first(flow + i, rest, 0);
-    if (weights)
-        bounds = lambda * mw_lanes_load_first(weights + i, rest, 0);
-    relax_lanes(&p, &q, &f, bounds, rate);
-    mw_lanes_store_first(a + i, rest, p);
-    mw_lanes_store_first(b + i, rest, q);
-    mw_lanes_store_first(flow + i, rest, f);
-}
-
 /* Term by term, so that an edge whose flow is right adds exactly 0. */
 static double slack(const MwEdges *shared, const double *x)
 {
@@ -287,6 +249,5 @@ static void clear(double *x, const bool *held, size_t n)
         x[v] *= 1 - marks[v];
 }
 
-MW_KERNELS(MwEdgeKernels, mw_edge_kernels, .sweep = sweep, .sweep_pairs = sweep_pairs,
-           .slack = slack, .vary = vary, .spread = spread, .pull = pull,
-           .pull_on_grid = pull_on_grid, .clear = clear);
+MW_KERNELS(MwEdgeKernels, mw_edge_kernels, .sweep = sweep, .slack = slack, .vary = vary,
+           .spread = spread, .pull = pull, .pull_on_grid = pull_on_grid, .clear = clear);

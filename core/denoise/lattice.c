@@ -1,13 +1,12 @@
 #include "core/denoise/lattice.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/base/threads.h"
-#include "core/denoise/edges.h"
 #include "core/linalg/vector.h"
-#include "core/prox/chain.h"
 
 static bool is_edge(const MwGraph *graph, size_t e, size_t from, size_t to)
 {
@@ -34,91 +33,71 @@ size_t mw_lattice_columns(const MwGraph *graph)
     return rows > 1 && rows < graph->nodes ? graph->nodes / rows : 0;
 }
 
-MW_INLINE void copy(double *inner, double *outer, bool inward)
+static const MwLatticeKernels *kernels_of(const MwLattice *lattice)
 {
-    if (inward)
-        *inner = *outer;
-    else
-        *outer = *inner;
+    return lattice->is_single ? &mw_lattice_singles : &mw_lattice_doubles;
 }
 
-/* `flows` is the number of the block's array that gets those of the first direction. x may be NULL.
- */
-MW_INLINE void copy_all(const MwLattice *lattice, double *x, double *flow, size_t flows,
-                        bool inward)
+static size_t doubles_in(const MwLattice *lattice)
 {
-    bool turned = lattice->is_turned;
-    size_t size = mw_lattice_size(lattice), down = (flows + turned) * size;
-    size_t right = (flows + !turned) * size;
-    size_t rows = turned ? lattice->cols : lattice->rows,
-           cols = turned ? lattice->rows : lattice->cols;
-    for (size_t j = 0; j < cols; j++)
-        for (size_t i = 0; i < rows; i++) {
-            size_t row = turned ? j : i, col = turned ? i : j;
-            double *pixel = lattice->x + (2 * col + row % 2) * lattice->half + row / 2;
-            if (x)
-                copy(pixel, x++, inward);
-            if (i + 1 < rows)
-                copy(pixel + down, flow++, inward);
-            if (j + 1 < cols)
-                copy(pixel + right, flow++, inward);
-        }
+    return (lattice->is_weighted ? 6 : 4) * mw_lattice_size(lattice) / (lattice->is_single ? 2 : 1);
 }
 
-bool mw_lattice_init(MwLattice *lattice, const MwGraph *graph, size_t rows, MwError *err)
+bool mw_lattice_init(MwLattice *lattice, const MwEdges *edges, size_t nodes, size_t rows,
+                     const double *x, bool is_single, MwError *err)
 {
-    const size_t line = 8, short_column = 64;
-    size_t cols = graph->nodes / rows;
+    const size_t line = is_single ? 16 : 8, short_column = 64;
+    size_t cols = nodes / rows;
     bool turned = rows < short_column && rows < cols;
-    size_t half = ((turned ? cols : rows) + 1) / 2;
-    *lattice = (MwLattice){turned ? cols : rows,
-                           turned ? rows : cols,
-                           half < line ? half : (half + line - 1) / line * line,
-                           turned,
-                           graph->weighted,
-                           NULL};
-    size_t size = (graph->weighted ? 5 : 3) * mw_lattice_size(lattice);
-    if (!(lattice->x = mw_alloc_aligned(size, sizeof(double), err)) ||
-        !mw_vector_clear(lattice->x, size, err))
+    int exponent = 0;
+    if (is_single)
+        frexp(fmax(mw_vector_norm_inf(x, nodes), 1e-300), &exponent);
+    *lattice = (MwLattice){.rows = turned ? cols : rows,
+                           .cols = turned ? rows : cols,
+                           .is_turned = turned,
+                           .is_weighted = edges->weights,
+                           .is_single = is_single,
+                           .unit = ldexp(1, exponent),
+                           .per_unit = ldexp(1, -exponent),
+                           .lambda = edges->lambda};
+    lattice->half = (lattice->rows + 2 * line - 1) / (2 * line) * line;
+    lattice->bound = mw_lattice_bound(lattice, 1);
+    if (!(lattice->block = mw_alloc_aligned(doubles_in(lattice), sizeof(double), err)) ||
+        !mw_vector_clear(lattice->block, doubles_in(lattice), err))
         return false;
-    if (graph->weighted && !mw_interrupted)
-        copy_all(lattice, NULL, graph->weights, 3, true);
+    if (edges->weights)
+        kernels_of(lattice)->copy(lattice, MW_LATTICE_WEIGH, NULL, (double *)edges->weights);
+    if (!mw_interrupted)
+        kernels_of(lattice)->copy(lattice, MW_LATTICE_LOAD, (double *)x, edges->flow);
     return mw_interrupt_check(err);
 }
 
-void mw_lattice_load(MwLattice *lattice, const double *x, const double *flow)
+bool mw_lattice_clone(MwLattice *copy, const MwLattice *lattice, MwError *err)
 {
-    copy_all(lattice, (double *)x, (double *)flow, 1, true);
+    *copy = *lattice;
+    if (!(copy->block = mw_alloc_aligned(doubles_in(lattice), sizeof(double), err)))
+        return false;
+    memcpy(copy->block, lattice->block, doubles_in(lattice) * sizeof(double));
+    return true;
 }
 
 void mw_lattice_store(const MwLattice *lattice, double *x, double *flow)
 {
-    copy_all(lattice, x, flow, 1, false);
+    kernels_of(lattice)->copy(lattice, MW_LATTICE_STORE, x, flow);
 }
 
-/* The edges within column j, and those to the next. */
-static void sweep_column(const MwLattice *lattice, size_t j, double lambda, double omega)
+double mw_lattice_renew(MwLattice *lattice)
 {
-    size_t size = mw_lattice_size(lattice), half = lattice->half;
-    size_t weights = lattice->is_weighted ? 2 * size : 0;
-    double *even = lattice->x + 2 * j * half, *odd = even + half;
-    const MwPairs runs[] = {
-        {even, odd + half, even + 2 * size, weights, j + 1 < lattice->cols ? 2 * half : 0},
-        {even, odd, even + size, weights, lattice->rows / 2},
-        {odd, even + 1, odd + size, weights, (lattice->rows - 1) / 2},
-    };
-    for (size_t k = 0; k < MW_COUNT(runs); k++)
-        mw_edge_kernels.sweep_pairs(&runs[k], lambda, omega);
+    return kernels_of(lattice)->renew(lattice) / 2 * lattice->unit * lattice->unit;
 }
 
 /* Each sweep of a pass follows a column behind the one before, so that all find their data in the
  * cache. */
-static void advance_front(const MwLattice *lattice, size_t front, size_t sweeps, double bound,
-                          double omega)
+static void advance_front(const MwLattice *lattice, size_t front, size_t sweeps, double omega)
 {
     for (size_t k = 0; k < sweeps && k <= front; k++)
         if (front - k < lattice->cols)
-            sweep_column(lattice, front - k, bound, omega);
+            kernels_of(lattice)->sweep(lattice, front - k, omega);
 }
 
 /* They wait for each other at every stage, so no work is long enough for a busy machine. */
@@ -131,7 +110,7 @@ static int threads_for(const MwLattice *lattice, const MwLatticePasses *passes, 
 
 /* Likewise each pass follows a stage behind the one before, on the next thread. That changes no
  * result. */
-void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes, double bound)
+void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes)
 {
     enum { STAGE = 2 * MW_LATTICE_SWEEPS };
     int count = (int)passes->count, stages = (int)((lattice->cols + passes->sweeps) / STAGE + 1);
@@ -141,72 +120,8 @@ void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes, double 
         for (int stage = 0; stage < stages; stage++) {
 #pragma omp ordered depend(sink : pass - 1, stage) depend(sink : pass - 1, stage + 1)
             for (size_t k = 0; k < STAGE && !mw_interrupted; k++)
-                advance_front(lattice, (size_t)stage * STAGE + k, passes->sweeps, bound,
+                advance_front(lattice, (size_t)stage * STAGE + k, passes->sweeps,
                               passes->omegas[pass]);
 #pragma omp ordered depend(source)
         }
-}
-
-/* --- Strips --- */
-
-typedef struct {
-    size_t rows;
-    bool runs_down; /* It is as long as a column. */
-} Strip;
-
-static size_t section_of(Strip strip, uint32_t node)
-{
-    return strip.runs_down ? node % (uint32_t)strip.rows : node / (uint32_t)strip.rows;
-}
-
-static bool is_along(Strip strip, const MwGraph *graph, size_t e)
-{
-    return (graph->to[e] - graph->from[e] == 1) == strip.runs_down;
-}
-
-/* By a sample: whether some stretch of edges has no jump that could fill an edge. Where all do, the
- * flat pieces are short, and sweeps settle them sooner than a chain is solved. */
-static bool has_calm_stretch(const MwGraph *graph, double lambda, const double *x)
-{
-    enum { SAMPLES = 500, STRETCH = 32 };
-    for (size_t first = 0; first < graph->edges; first += STRETCH + graph->edges / SAMPLES) {
-        bool is_calm = true;
-        for (size_t e = first; is_calm && e < mw_size_min(first + STRETCH, graph->edges); e++)
-            is_calm = fabs(x[graph->from[e]] - x[graph->to[e]]) <= 2 * lambda;
-        if (is_calm)
-            return true;
-    }
-    return false;
-}
-
-bool mw_lattice_seed(const MwGraph *graph, size_t rows, double lambda, double *x, double *flow,
-                     MwError *err)
-{
-    if (!graph->weighted && !has_calm_stretch(graph, lambda, x))
-        return true;
-    size_t cols = graph->nodes / rows, n = mw_size_max(rows, cols);
-    Strip strip = {rows, rows > cols};
-    double *mean = mw_alloc(4 * n + mw_chain_work(n), sizeof *mean, err);
-    if (!mean)
-        return false;
-    double *weights = mean + n, *level = weights + n, *flows = level + n;
-    double share = 1 / (double)mw_size_min(rows, cols);
-    for (uint32_t v = 0; v < graph->nodes && !mw_interrupted; v++)
-        mean[section_of(strip, v)] += share * x[v];
-    for (size_t e = 0; e < graph->edges && !mw_interrupted; e++)
-        if (is_along(strip, graph, e))
-            weights[section_of(strip, graph->from[e])] += share * graph->weights[e];
-    bool ok = mw_chain_prox_long(n, mean, weights, lambda, level, flows + n, err) &&
-              mw_chain_flows(n, mean, weights, lambda, level, flows, err);
-    for (size_t e = 0; ok && e < graph->edges; e++) {
-        size_t k = section_of(strip, graph->from[e]);
-        if (!is_along(strip, graph, e) || weights[k] == 0)
-            continue;
-        double weight = graph->weights[e];
-        flow[e] = mw_clamp_size(flows[k] * (weight / weights[k]), lambda * weight);
-        x[graph->from[e]] -= flow[e];
-        x[graph->to[e]] += flow[e];
-    }
-    mw_free(mean);
-    return ok;
 }

@@ -12,16 +12,18 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/base/keep.h"
 #include "core/base/memory.h"
 #include "core/denoise/fuse.h"
 #include "core/denoise/lattice.h"
+#include "core/denoise/seed.h"
 #include "core/denoise/tree.h"
 #include "core/linalg/vector.h"
 #include "core/prox/chain.h"
 #include "core/prox/prox_kernels.h"
 
 /* Costs, in units of one edge of a general sweep. */
-static const double lattice_edge_cost = 0.15, tree_node_cost = 200;
+static const double lattice_edge_cost = 0.06, tree_node_cost = 200;
 
 /* The over-relaxation of a general sweep without momentum. */
 static const double plain_omega = 1.5;
@@ -39,13 +41,14 @@ struct MwTv {
     size_t rows; /* Of a grid, or 0. */
     bool is_path, finished;
     bool was_cut;  /* By Ctrl-C, in the last round. */
-    bool is_cold;  /* Every flow is 0. */
     double centre; /* Taken off y, where it would drown the differences. */
     double *x;
     MwEdges all, live;
     Copies copies;
-    MwLattice lattice; /* If it has an x, that one is current, and the others when `stored`. */
+    MwLattice lattice; /* If it has a block, that is current, and x and the flows when `stored`. */
     bool stored;
+    bool is_rough;  /* A grid's sweeps are in single precision. */
+    bool may_halve; /* It has yet to be seen whether they need a better start. */
 
     double *velocities, *previous; /* By edge, and x before the last sweep. */
     size_t streak;                 /* The sweeps since momentum last started from rest. */
@@ -84,18 +87,43 @@ static MwTv *allocate(const MwGraph *graph, size_t rows, MwError *err)
         ok = (tv->fusion.point = mw_buffer_new(n, err)) &&
              (tv->fusion.leader = mw_alloc_aligned(n, sizeof(uint32_t), err)) &&
              (tv->fusion.size = mw_alloc_aligned(n, sizeof(uint32_t), err)) &&
-             (rows ? mw_lattice_init(&tv->lattice, graph, rows, err) : allocate_sweeps(tv, err));
+             (rows || allocate_sweeps(tv, err));
     if (ok)
         return tv;
     mw_tv_free(tv);
     return NULL;
 }
 
-MwTv *mw_tv_new(const MwGraph *graph, MwError *err)
+static double energy_of(MwTv *tv)
+{
+    return tv->lattice.block ? mw_lattice_renew(&tv->lattice)
+                             : mw_vector_dot(tv->x, tv->x, tv->graph->nodes) / 2;
+}
+
+static void pose(MwTv *tv, const double *y, double lambda)
+{
+    size_t n = tv->graph->nodes;
+    tv->y = y;
+    tv->centre = tv->is_path ? 0 : mw_chain_centre(mw_vector_min(y, n), mw_vector_max(y, n));
+    mw_proximal.line(tv->x, 1, y, -tv->centre, n);
+    tv->gain = tv->energy = tv->first_energy = energy_of(tv);
+    tv->all.lambda = tv->live.lambda = lambda;
+    tv->is_rough = tv->rows && n >= 1024;
+    tv->may_halve = tv->rows && !tv->all.weights && mw_size_min(tv->rows, n / tv->rows) >= 128;
+    tv->tree_interval = tree_node_cost * (double)n + 64 * (double)tv->all.count;
+    tv->tree_interval *= tv->rows ? 8 : 1; /* A forest holds little of a wide grid. */
+    if (tv->all.count < n + n / 1000 && !tv->rows)
+        tv->tree_interval = 48 * (double)n; /* One step on a forest may be all that it takes. */
+}
+
+MwTv *mw_tv_new(const MwGraph *graph, const double *y, double lambda, MwError *err)
 {
     size_t n = graph->nodes, rows = mw_lattice_rows(graph);
     size_t width = rows ? mw_size_min(rows, n / rows) : 0;
-    return allocate(graph, width == 1 ? n : rows, err);
+    MwTv *tv = allocate(graph, width == 1 ? n : rows, err);
+    if (tv)
+        pose(tv, y, lambda);
+    return MW_KEEP_IF(tv && mw_interrupt_check(err), tv, mw_tv_free);
 }
 
 void mw_tv_free(MwTv *tv)
@@ -108,7 +136,7 @@ void mw_tv_free(MwTv *tv)
     mw_buffer_release(tv->x);
     mw_free(tv->copies.edge);
     mw_free(tv->copies.block);
-    mw_free(tv->lattice.x);
+    mw_free(tv->lattice.block);
     mw_buffer_release(tv->fusion.point);
     mw_free(tv->fusion.leader);
     mw_free(tv->fusion.size);
@@ -171,8 +199,8 @@ MwTv *mw_tv_clone(const MwTv *tv, MwError *err)
     copy->lattice = own.lattice;
     copy->fusion = own.fusion;
     copy->fused = false;
-    if (own.lattice.x)
-        memcpy(own.lattice.x, tv->lattice.x, 3 * mw_lattice_size(&tv->lattice) * sizeof(double));
+    if (tv->lattice.block)
+        return MW_KEEP_IF(mw_lattice_clone(&copy->lattice, &tv->lattice, err), copy, mw_tv_free);
     if (!own.copies.edge || !has_copies(tv))
         return copy;
     memcpy(own.copies.edge, tv->copies.edge, tv->live.count * sizeof(uint32_t));
@@ -184,54 +212,33 @@ MwTv *mw_tv_clone(const MwTv *tv, MwError *err)
 
 /* --- Data --- */
 
-static void store(MwTv *tv)
-{
-    if (!tv->stored)
-        mw_lattice_store(&tv->lattice, tv->x, tv->all.flow);
-    tv->stored = true;
-}
-
-static double energy_of(const MwTv *tv)
-{
-    const double *x = tv->stored ? tv->x : tv->lattice.x;
-    return mw_vector_dot(x, x, tv->stored ? tv->graph->nodes : mw_lattice_size(&tv->lattice)) / 2;
-}
-
-/* Scales the flows, within their bounds, and moves x by them. Ctrl-C cuts it short. */
-static void apply_flows(MwTv *tv, double ratio)
+/* Brings the flows within their bounds, and makes x anew from them. */
+static void apply_flows(MwTv *tv)
 {
     const MwEdges *all = &tv->all;
-    for (size_t e = 0; e < all->count && !mw_interrupted; e++) {
-        double flow = all->flow[e] = mw_clamp_size(ratio * all->flow[e], mw_edges_bound(all, e));
+    mw_proximal.line(tv->x, 1, tv->y, -tv->centre, tv->graph->nodes);
+    for (size_t e = 0; e < all->count && (tv->rows || !mw_interrupted); e++) {
+        double flow = all->flow[e] = mw_clamp_size(all->flow[e], mw_edges_bound(all, e));
         tv->x[all->from[e]] -= flow;
         tv->x[all->to[e]] += flow;
     }
 }
 
-void mw_tv_pose(MwTv *tv, const double *y, double lambda)
+static void store(MwTv *tv)
 {
-    size_t n = tv->graph->nodes;
+    if (tv->stored)
+        return;
+    mw_lattice_store(&tv->lattice, tv->x, tv->all.flow);
+    if (tv->lattice.is_single)
+        apply_flows(tv);
+    tv->stored = true;
+}
+
+static void leave_lattice(MwTv *tv)
+{
     store(tv);
-    tv->y = y;
-    tv->centre = tv->is_path ? 0 : mw_chain_centre(mw_vector_min(y, n), mw_vector_max(y, n));
-    mw_proximal.line(tv->x, 1, y, -tv->centre, n);
-    tv->first_energy = energy_of(tv);
-    tv->is_cold = !(tv->all.lambda > 0);
-    double ratio = fmin(lambda / tv->all.lambda, 2);
-    tv->all.lambda = lambda;
-    if (!tv->is_cold && !tv->is_path)
-        apply_flows(tv, ratio);
-    tv->all.velocity = NULL;
-    tv->live = tv->all;
-    tv->energy = energy_of(tv);
-    tv->gain = tv->first_energy;
-    tv->sweeps = 0;
-    tv->work = 0;
-    tv->tree_interval = tree_node_cost * (double)n + 64 * (double)tv->all.count;
-    tv->tree_interval *= tv->lattice.x ? 8 : 1; /* A forest holds little of a wide grid. */
-    if (tv->all.count < n + n / 1000 && !tv->lattice.x)
-        tv->tree_interval = 48 * (double)n; /* One step on a forest may be all that it takes. */
-    tv->finished = tv->fused = false;
+    mw_free(tv->lattice.block);
+    tv->lattice.block = NULL;
 }
 
 /* --- Rounds --- */
@@ -258,27 +265,68 @@ static bool solve_path(MwTv *tv, MwError *err)
  * is held up by regions whose width is in proportion to k. */
 static double relaxation(const MwTv *tv)
 {
-    return 2 / (1 + 32 / ((double)tv->sweeps + 64));
+    return 2 / (1 + 40 / ((double)tv->sweeps + 80));
+}
+
+/* The objective of the dual. */
+static double value_of(const MwTv *tv)
+{
+    return tv->first_energy - tv->energy;
+}
+
+/* The gains fall as the cube of the sweeps, so the first rounds foretell a long run. */
+static bool needs_halving(const MwTv *tv)
+{
+    return tv->may_halve && tv->sweeps >= 16 && tv->sweeps <= 80 &&
+           tv->gain * pow((double)tv->sweeps, 3) > 40 * value_of(tv);
+}
+
+/* Ctrl-C gives this up for good, or a run of short turns would never get past it. */
+static bool start_from_half(MwTv *tv, MwError *err)
+{
+    tv->may_halve = false;
+    leave_lattice(tv);
+    MwMatrix y = {.data = (double *)tv->y, .rows = tv->rows, .cols = tv->graph->nodes / tv->rows};
+    if (!mw_seed_halved(y, tv->all.lambda, tv->all.flow, err))
+        return false;
+    apply_flows(tv);
+    tv->sweeps = 0;
+    return true;
+}
+
+/* Floats serve until their rounding would hide the gains. */
+static bool prepare_lattice(MwTv *tv, MwError *err)
+{
+    size_t n = tv->graph->nodes, width = mw_size_min(tv->rows, n / tv->rows);
+    if (!tv->sweeps && !tv->was_cut && n >= 8 * width * width &&
+        !mw_seed_strip(tv->graph, tv->rows, tv->all.lambda, tv->x, tv->all.flow, err))
+        return false;
+    if (needs_halving(tv) && !start_from_half(tv, err))
+        return false;
+    if (tv->is_rough && tv->sweeps && !(tv->gain > 1e-9 * value_of(tv))) {
+        tv->is_rough = false;
+        leave_lattice(tv);
+    }
+    if (tv->lattice.block)
+        return true;
+    bool ok = mw_lattice_init(&tv->lattice, &tv->all, n, tv->rows, tv->x, tv->is_rough, err);
+    if (!ok)
+        leave_lattice(tv);
+    tv->energy = energy_of(tv);
+    return ok;
 }
 
 static bool sweep_lattice(MwTv *tv, MwError *err)
 {
-    size_t rows = tv->lattice.rows, cols = tv->lattice.cols;
-    MwLatticePasses passes = {.sweeps =
-                                  mw_size_max(2, mw_size_min(MW_LATTICE_SWEEPS, 16384 / rows))};
+    MwLatticePasses passes = {
+        .sweeps = mw_size_max(
+            2, mw_size_min(MW_LATTICE_SWEEPS, (tv->is_rough ? 32768 : 16384) / tv->lattice.rows))};
     size_t end =
-        tv->sweeps < 16 ? tv->sweeps + 8 : tv->sweeps + 16 + mw_size_min(tv->sweeps / 8, 256);
-    bool is_strip = mw_size_max(rows, cols) >= 8 * mw_size_min(rows, cols);
-    if (tv->is_cold && is_strip &&
-        !mw_lattice_seed(tv->graph, tv->rows, tv->all.lambda, tv->x, tv->all.flow, err))
-        return false;
-    tv->is_cold = false;
-    if (tv->stored)
-        mw_lattice_load(&tv->lattice, tv->x, tv->all.flow);
+        tv->sweeps < 16 ? tv->sweeps + 8 : tv->sweeps + 16 + mw_size_min(tv->sweeps / 8, 512);
     tv->stored = false;
     for (; tv->sweeps < end && passes.count < MW_LATTICE_PASSES; tv->sweeps += passes.sweeps)
         passes.omegas[passes.count++] = relaxation(tv);
-    mw_lattice_sweep(&tv->lattice, &passes, tv->all.lambda);
+    mw_lattice_sweep(&tv->lattice, &passes);
     tv->work += lattice_edge_cost * (double)(passes.count * passes.sweeps * tv->all.count);
     return mw_interrupt_check(err);
 }
@@ -339,8 +387,7 @@ static bool many_rest(const MwEdges *edges)
 /* A sweep with momentum that was cut short leaves x apart from the flows, so x is made anew. */
 static bool mend_cut(MwTv *tv, MwError *err)
 {
-    mw_proximal.line(tv->x, 1, tv->y, -tv->centre, tv->graph->nodes);
-    apply_flows(tv, 1);
+    apply_flows(tv);
     if (!mw_interrupt_check(err))
         return false;
     tv->all.velocity = NULL;
@@ -378,7 +425,7 @@ static bool sweep_graph(MwTv *tv, MwError *err)
 /* Comes four times as seldom each time that it gains less than sweeps of the same cost. */
 static bool step_on_forest(MwTv *tv, double gain_per_work, MwError *err)
 {
-    store(tv);
+    leave_lattice(tv);
     tv->live = tv->all;
     if (!mw_tree_step(tv->graph, &tv->all, tv->x, err))
         return false;
@@ -399,7 +446,7 @@ static void fuse(MwTv *tv)
     store(tv);
     /* Resting edges may have come to cross, and looking costs little where edges are few. */
     const MwEdges *edges = tv->all.count <= 2 * tv->graph->nodes ? &tv->all : &tv->live;
-    tv->gap = mw_fuse(&tv->fusion, edges, tv->x, usual_eps * (tv->first_energy - tv->energy));
+    tv->gap = mw_fuse(&tv->fusion, edges, tv->x, usual_eps * value_of(tv));
     tv->fused = !(isnan(tv->gap) && mw_interrupted);
     for (size_t v = 0; tv->fused && tv->centre != 0 && v < tv->graph->nodes; v++)
         tv->fusion.point[v] += tv->centre;
@@ -407,17 +454,17 @@ static void fuse(MwTv *tv)
 
 static double allowed_gap(const MwTv *tv, double eps)
 {
-    return eps * (tv->first_energy - tv->energy) + 16 * DBL_EPSILON * tv->first_energy;
+    return eps * value_of(tv) + 16 * DBL_EPSILON * tv->first_energy;
 }
 
-static bool run_round(MwTv *tv, double eps, bool *close, MwError *err)
+/* Tells whether the dual seems to be within eps. */
+static bool ascend(MwTv *tv, double eps, bool *close, MwError *err)
 {
-    *close = true;
-    if (tv->is_path)
-        return solve_path(tv, err);
     tv->fused = false;
+    if (tv->rows && !prepare_lattice(tv, err))
+        return false;
     double work = tv->work, before = tv->energy;
-    if (!(tv->lattice.x ? sweep_lattice(tv, err) : sweep_graph(tv, err)))
+    if (!(tv->rows ? sweep_lattice(tv, err) : sweep_graph(tv, err)))
         return false;
     double last_gain = tv->gain;
     tv->energy = energy_of(tv);
@@ -427,18 +474,36 @@ static bool run_round(MwTv *tv, double eps, bool *close, MwError *err)
 
     /* If the gains go on falling at this rate, they add up to what the dual still lacks. A grid's
      * first fall is far steeper than any that follows. */
-    double least_rate = tv->lattice.x && tv->sweeps <= 16 ? 0.25 : 0;
+    double least_rate = tv->rows && tv->sweeps <= 16 ? 0.25 : 0;
     double rate = tv->gain < last_gain ? fmax(tv->gain / last_gain, least_rate) : 1;
     double lacking = tv->gain * fmin(rate / (1 - rate), 4);
-    double allowed = allowed_gap(tv, eps);
-    *close = lacking <= allowed;
-    if (!mw_interrupt_check(err))
+    *close = lacking <= allowed_gap(tv, eps);
+    return mw_interrupt_check(err);
+}
+
+static bool run_round(MwTv *tv, double eps, bool *close, MwError *err)
+{
+    *close = true;
+    if (tv->is_path)
+        return solve_path(tv, err);
+    if (!ascend(tv, eps, close, err))
         return false;
     if (*close) {
         fuse(tv);
-        *close = tv->gap <= allowed;
+        *close = tv->gap <= allowed_gap(tv, eps);
     }
     return mw_interrupt_check(err);
+}
+
+const double *mw_tv_rough_flows(MwTv *tv, MwError *err)
+{
+    enum { MOST_ROUNDS = 60 };
+    bool close = false;
+    for (size_t round = 0; round < MOST_ROUNDS && !close; round++)
+        if (!ascend(tv, 1e-6, &close, err))
+            return NULL;
+    store(tv);
+    return tv->all.flow;
 }
 
 bool mw_tv_advance(MwTv *tv, MwBatch *batch, MwError *err)
@@ -469,7 +534,7 @@ MwTvAnswer mw_tv_answer(MwTv *tv)
 MwWorking mw_tv_working(MwTv *tv)
 {
     const MwEdges *all = &tv->all;
-    double omega = tv->lattice.x ? relaxation(tv) : all->velocity ? 1 : plain_omega, most = -1;
+    double omega = tv->rows ? relaxation(tv) : all->velocity ? 1 : plain_omega, most = -1;
     MwWorking working = {0};
     store(tv);
     for (size_t e = 0; e < all->count; e += 1 + all->count / 500) {
@@ -484,9 +549,8 @@ MwWorking mw_tv_working(MwTv *tv)
     return working;
 }
 
-bool mw_tv_solve(MwTv *tv, const double *y, double lambda, double eps, double *x, MwError *err)
+static bool settle(MwTv *tv, double eps, MwError *err)
 {
-    mw_tv_pose(tv, y, lambda);
     for (size_t round = 0; round < MW_TV_MOST_ROUNDS; round++) {
         bool close;
         if (!run_round(tv, eps, &close, err))
@@ -502,6 +566,16 @@ bool mw_tv_solve(MwTv *tv, const double *y, double lambda, double eps, double *x
         if (tv->gap <= allowed_gap(tv, eps))
             break;
     }
-    memcpy(x, mw_tv_answer(tv).x, tv->graph->nodes * sizeof *x);
     return true;
+}
+
+bool mw_tv_solve(const MwGraph *graph, const double *y, double lambda, double eps, double *x,
+                 MwError *err)
+{
+    MwTv *tv = mw_tv_new(graph, y, lambda, err);
+    bool ok = tv && settle(tv, eps, err);
+    if (ok)
+        memcpy(x, mw_tv_answer(tv).x, graph->nodes * sizeof *x);
+    mw_tv_free(tv);
+    return ok;
 }

@@ -10,14 +10,9 @@ typedef struct MwTv MwTv;
 
 enum { MW_TV_MOST_ROUNDS = 10000 };
 
-/* Borrows the graph. */
-MwTv *mw_tv_new(const MwGraph *graph, MwError *err);
-MwTv *mw_tv_clone(const MwTv *tv, MwError *err);
-void mw_tv_free(MwTv *tv);
-
-/* Solves to a relative duality gap of eps, starting from the dual of the call before. The data are
- * finite. x may be y. */
-bool mw_tv_solve(MwTv *tv, const double *y, double lambda, double eps, double *x, MwError *err);
+/* Solves to a relative duality gap of eps. The data are finite. x may be y. */
+bool mw_tv_solve(const MwGraph *graph, const double *y, double lambda, double eps, double *x,
+                 MwError *err);
 
 /* --- The same, a round at a time --- */
 
@@ -26,12 +21,18 @@ typedef struct {
     const double *x, *flow;
 } MwTvAnswer;
 
-/* Sets the data. y is borrowed until the next call. */
-void mw_tv_pose(MwTv *tv, const double *y, double lambda);
+/* Borrows the graph and y. */
+MwTv *mw_tv_new(const MwGraph *graph, const double *y, double lambda, MwError *err);
+MwTv *mw_tv_clone(const MwTv *tv, MwError *err);
+void mw_tv_free(MwTv *tv);
 
 /* As MwMethod.advance. A step is a round of a few sweeps, and asks for a test when the gap seems to
  * be within eps. */
 bool mw_tv_advance(MwTv *tv, MwBatch *batch, MwError *err);
+
+/* Goes on until the dual seems near enough to start a finer problem from. The flows live in the
+ * solver. */
+const double *mw_tv_rough_flows(MwTv *tv, MwError *err);
 
 #define MW_TV_RULE "flow ← clamp(flow + ω(xᵤ − xᵥ)/2, ±λw), edge by edge"
 

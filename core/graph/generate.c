@@ -36,11 +36,18 @@ MwGraph *mw_graph_grid(size_t rows, size_t cols, MwError *err)
 {
     double cells = (double)rows * (double)cols;
     MwGraph *graph = with_room(cells, 2 * cells, false, err);
-    bool ok = graph;
-    for (size_t v = 0; ok && v < graph->nodes; v++)
-        ok = ((v + 1) % rows == 0 || mw_graph_add(graph, v, v + 1, 1, err)) &&
-             (v + rows >= graph->nodes || mw_graph_add(graph, v, v + rows, 1, err));
-    return mw_graph_finish(graph, ok);
+    if (!graph)
+        return NULL;
+    MwGraph grid = *graph; /* Its count of edges can then stay in a register. */
+    for (size_t top = 0; top < grid.nodes; top += rows)
+        for (size_t v = top; v < top + rows && !mw_interrupted; v++) {
+            if (v + 1 < top + rows)
+                mw_graph_put(&grid, v, v + 1, 1);
+            if (v + rows < grid.nodes)
+                mw_graph_put(&grid, v, v + rows, 1);
+        }
+    graph->edges = grid.edges;
+    return mw_graph_finish(graph, mw_interrupt_check(err));
 }
 
 /* --- Random graphs --- */

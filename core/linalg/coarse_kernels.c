@@ -2,11 +2,10 @@
 #include <string.h>
 
 #include "core/linalg/coarse.h"
-#include "core/linalg/lanes.h"
+#include "core/linalg/lanes_single.h"
 
-enum { WIDTH = 2 * MW_LANES, PAIRS = MW_COARSE_PAIRS };
+enum { WIDTH = MW_SINGLES, PAIRS = MW_COARSE_PAIRS };
 
-typedef float Floats __attribute__((vector_size(4 * WIDTH), may_alias));
 typedef int32_t Words __attribute__((vector_size(4 * WIDTH), may_alias));
 typedef uint32_t Bits __attribute__((vector_size(4 * WIDTH)));
 
@@ -57,7 +56,7 @@ static void widen(double *to, const float *from, const double *unit, size_t n)
         to[i] = from[i];
 }
 
-MW_INLINE Floats madd(Floats a, Floats b, Floats c)
+MW_INLINE MwSingles madd(MwSingles a, MwSingles b, MwSingles c)
 {
 #if MW_LANES == 8
     return _mm512_fmadd_ps(a, b, c);
@@ -68,17 +67,17 @@ MW_INLINE Floats madd(Floats a, Floats b, Floats c)
 #endif
 }
 
-MW_INLINE Floats even_of(Words words)
+MW_INLINE MwSingles even_of(Words words)
 {
-    return __builtin_convertvector((Words)((Bits)words << 16), Floats);
+    return __builtin_convertvector((Words)((Bits)words << 16), MwSingles);
 }
 
-MW_INLINE Floats odd_of(Words words)
+MW_INLINE MwSingles odd_of(Words words)
 {
-    return __builtin_convertvector(words, Floats);
+    return __builtin_convertvector(words, MwSingles);
 }
 
-MW_INLINE float sum_of(Floats x)
+MW_INLINE float sum_of(MwSingles x)
 {
 #if MW_LANES == 8
     return _mm512_reduce_add_ps(x);
@@ -94,22 +93,22 @@ static void add_pairs(const MwCoarse *a, const size_t pairs[PAIRS], size_t count
                       size_t end)
 {
     const int32_t *words[PAIRS];
-    Floats even[PAIRS], odd[PAIRS];
+    MwSingles even[PAIRS], odd[PAIRS];
 #pragma GCC unroll 4
     for (size_t k = 0; k < PAIRS; k++) {
         words[k] = a->words + pairs[k] * a->stride;
-        even[k] = (k < count ? a->column_room[2 * pairs[k]] : 0) - (Floats){0};
-        odd[k] = (k < count ? a->column_room[2 * pairs[k] + 1] : 0) - (Floats){0};
+        even[k] = (k < count ? a->column_room[2 * pairs[k]] : 0) - (MwSingles){0};
+        odd[k] = (k < count ? a->column_room[2 * pairs[k] + 1] : 0) - (MwSingles){0};
     }
     float *out = a->row_room;
     for (size_t i = first; i < end; i += WIDTH) {
-        Floats sum = *(Floats *)(out + i);
+        MwSingles sum = *(MwSingles *)(out + i);
 #pragma GCC unroll 4
         for (size_t k = 0; k < PAIRS; k++) {
             Words word = *(const Words *)(words[k] + i);
             sum = madd(odd_of(word), odd[k], madd(even_of(word), even[k], sum));
         }
-        *(Floats *)(out + i) = sum;
+        *(MwSingles *)(out + i) = sum;
     }
 }
 
@@ -136,9 +135,9 @@ static void transposed_times(const MwCoarse *a, size_t first, size_t end)
     for (size_t done = 0; done < end - first; done += PAIRS) {
         size_t pair = a->backward ? end - PAIRS - done : first + done;
         const int32_t *words = a->words + pair * stride;
-        Floats even[PAIRS] = {0}, odd[PAIRS] = {0};
+        MwSingles even[PAIRS] = {0}, odd[PAIRS] = {0};
         for (size_t i = 0; i < stride; i += WIDTH) {
-            Floats x = *(const Floats *)(a->row_room + i);
+            MwSingles x = *(const MwSingles *)(a->row_room + i);
 #pragma GCC unroll 4
             for (size_t k = 0; k < PAIRS; k++) {
                 Words word = *(const Words *)(words + k * stride + i);

@@ -41,6 +41,29 @@ MW_INLINE MwLanes mw_lanes_abs(MwLanes x)
     return (MwLanes)((MwLaneMask)x & INT64_MAX);
 }
 
+/* x, brought within ±bound. */
+MW_INLINE MwLanes mw_lanes_within(MwLanes x, MwLanes bound)
+{
+#if MW_LANES == 8
+    return _mm512_range_pd(x, bound, 2);
+#else
+    return mw_lanes_max(mw_lanes_min(x, bound), -bound);
+#endif
+}
+
+/* The lanes of a from `first` on, and then those of b. `first` is 1 or MW_LANES − 1. */
+MW_INLINE MwLanes mw_lanes_window(MwLanes a, MwLanes b, int first)
+{
+#if MW_LANES == 8
+    return _mm512_permutex2var_pd(a, (__m512i){0, 1, 2, 3, 4, 5, 6, 7} + first, b);
+#elif MW_LANES == 4
+    MwLanes middle = _mm256_permute2f128_pd(a, b, 0x21);
+    return first == 1 ? _mm256_shuffle_pd(a, middle, 5) : _mm256_shuffle_pd(middle, b, 5);
+#else
+    return (MwLanes){a[first], b[first - 1]};
+#endif
+}
+
 /* Bit i is set where lane i of a comparison is true. */
 MW_INLINE unsigned mw_lanes_bits(MwLaneMask mask)
 {

@@ -80,14 +80,16 @@ static void *start(const void *problem, MwPlan *plan, MwError *err)
     state->p = p;
     state->graph = on_graph ? mw_graph_share(mw_convex_graph(on_graph))
                             : mw_graph_grid(p->shape.rows, n / p->shape.rows, err);
-    if (!state->graph || !(state->centre = mw_buffer_new(n, err)) ||
-        !(state->duals = mw_alloc(p->terms.duals + n, sizeof(double), err)) ||
-        !(state->tv = mw_tv_new(state->graph, err))) {
+    if (state->graph && (state->centre = mw_buffer_new(n, err)) &&
+        (state->duals = mw_alloc(p->terms.duals + n, sizeof(double), err))) {
+        mw_round_centre(&p->terms, memset(state->centre, 0, n * sizeof(double)), n);
+        state->tv = mw_tv_new(state->graph, state->centre,
+                              penalty_term(p)->scale / mw_round_curvature(&p->terms), err);
+    }
+    if (!state->tv) {
         release(state);
         return NULL;
     }
-    mw_round_centre(&p->terms, memset(state->centre, 0, n * sizeof(double)), n);
-    mw_tv_pose(state->tv, state->centre, penalty_term(p)->scale / mw_round_curvature(&p->terms));
     plan->goal = p->goal;
     plan->cuttable = true;
     plan->spacing = 16;

@@ -13,12 +13,7 @@
 
 static bool denoise(const MwGraph *graph, MwPoint x, double gamma, double *p, MwError *err)
 {
-    MwTv *tv = graph ? mw_tv_new(graph, err) : NULL;
-    if (!tv)
-        return false;
-    bool ok = mw_tv_solve(tv, x.at, gamma, 1e-13, p, err);
-    mw_tv_free(tv);
-    return ok;
+    return graph && mw_tv_solve(graph, x.at, gamma, 1e-13, p, err);
 }
 
 /* --- Along the columns, the rows, or both --- */

@@ -101,7 +101,7 @@ START_TEST(one_step_solves_a_tree)
 }
 END_TEST
 
-START_TEST(warm_solves_close_the_gap_on_graphs_and_grids)
+START_TEST(rounds_close_the_gap_on_graphs_and_grids)
 {
     MwRandom random = seeded(3);
     MwError err;
@@ -112,15 +112,17 @@ START_TEST(warm_solves_close_the_gap_on_graphs_and_grids)
         MwGraph *graph = trial % 3
                              ? draw_graph(&random, n, mw_random_below(&random, 3 * n), trial % 2)
                              : mw_graph_grid(rows, cols, &err);
-        MwTv *tv = mw_tv_new(graph, &err);
         for (size_t k = 0; k < 3; k++) {
             double lambda = exp(2 * mw_random_normal(&random) - 1);
             draw_data(&random, n);
-            ck_assert(mw_tv_solve(tv, y, lambda, 1e-9, x, &err));
+            MwTv *tv = mw_tv_new(graph, y, lambda, &err);
+            MwBatch batch = {.count = MW_TV_MOST_ROUNDS, .eps = 1e-9};
+            ck_assert(mw_tv_advance(tv, &batch, &err));
+            ck_assert(mw_tv_solve(graph, y, lambda, 1e-9, x, &err));
             MwTvAnswer answer = {x, mw_tv_answer(tv).flow};
             ck_assert_double_le(relative_gap(graph, lambda, answer), 1e-8);
+            mw_tv_free(tv);
         }
-        mw_tv_free(tv);
         mw_graph_release(graph);
     }
 }
@@ -216,5 +218,5 @@ START_TEST(ctrl_c_stops_a_long_chain)
 END_TEST
 
 MW_SUITE("denoise", &ctrl_c_stops_a_long_chain, &the_chain_proxes_meet_their_optimality_conditions,
-         &one_step_solves_a_tree, &warm_solves_close_the_gap_on_graphs_and_grids,
+         &one_step_solves_a_tree, &rounds_close_the_gap_on_graphs_and_grids,
          &a_walk_is_cut_just_before_each_repeat, &a_walk_has_its_share_of_the_variation);
