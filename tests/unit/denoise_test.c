@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/denoise/levels.h"
 #include "core/denoise/tree.h"
 #include "core/denoise/tv.h"
 #include "core/denoise/walk.h"
@@ -96,6 +97,40 @@ START_TEST(one_step_solves_a_tree)
         MwEdges edges = mw_edges_of(graph, 0.5, memset(flow, 0, sizeof flow));
         ck_assert(mw_tree_step(graph, &edges, memcpy(x, y, sizeof x), &err));
         ck_assert_double_le(relative_gap(graph, 0.5, (MwTvAnswer){x, flow}), 1e-8);
+        mw_graph_release(graph);
+    }
+}
+END_TEST
+
+static void apply_flows(const MwGraph *graph)
+{
+    memcpy(x, y, sizeof x);
+    for (size_t e = 0; e < graph->edges; e++) {
+        x[graph->from[e]] -= flow[e];
+        x[graph->to[e]] += flow[e];
+    }
+}
+
+START_TEST(cuts_are_exact_from_any_flows)
+{
+    MwRandom random = seeded(9);
+    MwError err;
+    for (size_t trial = 0; trial < 400; trial++) {
+        size_t n = 2 + mw_random_below(&random, 150);
+        draw_data(&random, n);
+        MwGraph *graph = draw_graph(&random, n, mw_random_below(&random, 3 * n), trial % 2);
+        MwEdges edges = mw_edges_of(graph, exp(2 * mw_random_normal(&random) - 1), flow);
+        for (size_t e = 0; e < graph->edges; e++)
+            flow[e] = mw_edges_bound(&edges, e) *
+                      mw_clamp_size((double)(trial % 3) * mw_random_normal(&random), 1);
+        apply_flows(graph);
+        bool is_exact;
+        double first = flow[0];
+        ck_assert(mw_levels_solve(graph, &edges, x, 1, &is_exact, &err));
+        ck_assert(!is_exact && flow[0] == first);
+        ck_assert(mw_levels_solve(graph, &edges, x, 1000 * (double)n, &is_exact, &err) && is_exact);
+        apply_flows(graph);
+        ck_assert_double_le(relative_gap(graph, edges.lambda, (MwTvAnswer){x, flow}), 1e-8);
         mw_graph_release(graph);
     }
 }
@@ -218,5 +253,6 @@ START_TEST(ctrl_c_stops_a_long_chain)
 END_TEST
 
 MW_SUITE("denoise", &ctrl_c_stops_a_long_chain, &the_chain_proxes_meet_their_optimality_conditions,
-         &one_step_solves_a_tree, &rounds_close_the_gap_on_graphs_and_grids,
-         &a_walk_is_cut_just_before_each_repeat, &a_walk_has_its_share_of_the_variation);
+         &one_step_solves_a_tree, &cuts_are_exact_from_any_flows,
+         &rounds_close_the_gap_on_graphs_and_grids, &a_walk_is_cut_just_before_each_repeat,
+         &a_walk_has_its_share_of_the_variation);
