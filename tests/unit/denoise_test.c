@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/interrupt.h"
+#include "core/denoise/fuse.h"
 #include "core/denoise/levels.h"
 #include "core/denoise/tree.h"
 #include "core/denoise/tv.h"
@@ -130,7 +131,9 @@ START_TEST(cuts_are_exact_from_any_flows)
         ck_assert(!is_exact && flow[0] == first);
         ck_assert(mw_levels_solve(graph, &edges, x, 1000 * (double)n, &is_exact, &err) && is_exact);
         apply_flows(graph);
-        ck_assert_double_le(relative_gap(graph, edges.lambda, (MwTvAnswer){x, flow}), 1e-8);
+        uint32_t leader[MOST], size[MOST];
+        mw_fuse(&(MwFusion){n, leader, size, work}, &edges, x, 0);
+        ck_assert_double_le(relative_gap(graph, edges.lambda, (MwTvAnswer){work, flow}), 1e-8);
         mw_graph_release(graph);
     }
 }
