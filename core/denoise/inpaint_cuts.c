@@ -1,43 +1,54 @@
 /* Total variation, exactly. Some minimiser takes only known values, and each of its level sets is a
- * minimum cut. So the ranks of those values are found a bit at a time, from the highest: among the
- * nodes that agree so far, a maximum flow goes from the known nodes that have the bit to those that
- * lack it, and whatever it can still reach gets the bit. The flows add up to the certificate.
+ * minimum cut. In a group of nodes, a maximum flow goes from the known nodes above their mean to
+ * the other known ones. Whatever it can still reach is one new group, and the rest another, until a
+ * group knows only one value. The flows add up to the certificate.
  *
- * A step is one phase of Dinic's algorithm. */
+ * A step is as many phases of Dinic's algorithm as make one pass over the nodes. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/base/clamp.h"
 #include "core/base/interrupt.h"
 #include "core/base/memory.h"
 #include "core/denoise/inpaint.h"
-#include "core/linalg/sort.h"
 
 #define UNREACHED UINT32_MAX
+#define OUTSIDE (UINT32_MAX - 1)
 
 typedef struct {
-    uint32_t rank;  /* Whole for a fixed node; for a free one, the bits found so far. */
-    uint32_t depth; /* From the sources. */
+    uint32_t depth; /* From the sources. Between phases it is OUTSIDE. */
     uint32_t arc;   /* The next to try. */
 } Node;
+
+/* Groups lie one after another in `order`, each in ascending order. */
+typedef struct {
+    size_t column;
+    size_t first;   /* Where the current group begins. */
+    size_t waiting; /* The depth of the stack `ends`, or 0 before a column starts. */
+    size_t visits;  /* Within this step. */
+} Place;
 
 typedef struct {
     const MwInpaint *problem;
     const MwAdjacency *adjacency;
-    MwInpaintAnswer answer; /* With `levels`, one block. */
-    double *levels;         /* The column's known values, ascending. */
+    MwInpaintAnswer answer; /* One block. */
     Node *nodes;
-    uint32_t *list; /* The queue of a search, or the ways of a path. */
-    size_t column;
-    uint32_t bit; /* The one being decided, or 0 before a column starts. */
+    uint32_t *order, *ends; /* With `list`, one block. */
+    uint32_t *list;         /* The queue of a search, or the ways of a path. */
+    Place at;
+    double threshold;
     size_t paths; /* Those of the last step, and the flow that they carried. */
     double sent;
 } State;
 
+typedef struct {
+    uint32_t *nodes;
+    size_t count;
+} Group;
+
 static size_t block_size(const MwInpaint *problem)
 {
-    const MwGraph *graph = problem->graph;
-    return (graph->nodes + graph->edges) * problem->start.cols + graph->nodes;
+    return (problem->graph->nodes + problem->graph->edges) * problem->start.cols;
 }
 
 static void release(void *data)
@@ -45,7 +56,7 @@ static void release(void *data)
     State *state = data;
     mw_free(state->answer.x);
     mw_free(state->nodes);
-    mw_free(state->list);
+    mw_free(state->order);
     mw_free(state);
 }
 
@@ -58,17 +69,20 @@ static void *start(const void *data, MwPlan *plan, MwError *err)
         return NULL;
     if (!(state->adjacency = mw_graph_arcs(problem->graph, MW_EITHER_WAY, err)) ||
         !(state->answer.x = mw_alloc(block_size(problem), sizeof(double), err)) ||
-        !(state->nodes = mw_alloc(n, sizeof *state->nodes, err)) ||
-        !(state->list = mw_alloc(n, sizeof *state->list, err))) {
+        !(state->nodes = mw_alloc_aligned(n, sizeof *state->nodes, err)) ||
+        !(state->order = mw_alloc(3 * n + 2, sizeof *state->order, err))) {
         release(state);
         return NULL;
     }
     state->problem = problem;
     state->answer.flow = state->answer.x + n * cols;
-    state->levels = state->answer.flow + problem->graph->edges * cols;
+    state->ends = state->order + n;
+    state->list = state->ends + n + 1;
+    for (size_t v = 0; v < n; v++)
+        state->nodes[v] = (Node){.depth = OUTSIDE};
     memcpy(state->answer.x, problem->start.data, n * cols * sizeof(double));
     plan->cuttable = true;
-    plan->spacing = 4 * cols;
+    plan->spacing = 8 * cols;
     return state;
 }
 
@@ -79,47 +93,20 @@ static void *clone(const void *data, MwError *err)
     if (!copy)
         return NULL;
     memcpy(copy->answer.x, state->answer.x, block_size(state->problem) * sizeof(double));
-    memcpy(copy->nodes, state->nodes, state->problem->graph->nodes * sizeof *state->nodes);
-    copy->column = state->column;
-    copy->bit = state->bit;
+    memcpy(copy->order, state->order,
+           (state->problem->graph->nodes + state->at.waiting) * sizeof *state->order);
+    copy->at = state->at;
     return copy;
 }
 
-static int compare(const void *a, const void *b)
+static double *values(const State *state)
 {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static bool begin_column(State *state, MwError *err)
-{
-    const MwInpaint *problem = state->problem;
-    const double *known = mw_matrix_column(problem->start, state->column);
-    double *levels = state->levels;
-    size_t n = problem->graph->nodes, given = 0, count = 0;
-    for (size_t v = 0; v < n; v++)
-        if (problem->fixed[v])
-            levels[given++] = known[v];
-    if (!mw_sort(levels, given, err))
-        return false;
-    for (size_t i = 0; i < given; i++)
-        if (!count || levels[i] != levels[count - 1])
-            levels[count++] = levels[i];
-    for (size_t v = 0; v < n; v++) {
-        if (!mw_interrupt_check(err))
-            return false;
-        const double *level =
-            problem->fixed[v] ? bsearch(known + v, levels, count, sizeof *levels, compare) : levels;
-        state->nodes[v].rank = (uint32_t)(level - levels);
-    }
-    for (state->bit = 1; 2 * (size_t)state->bit < count;)
-        state->bit *= 2;
-    return true;
+    return state->answer.x + state->at.column * state->problem->graph->nodes;
 }
 
 static double *flows(const State *state)
 {
-    return state->answer.flow + state->column * state->problem->graph->edges;
+    return state->answer.flow + state->at.column * state->problem->graph->edges;
 }
 
 MW_INLINE double room_on(const State *state, uint32_t way)
@@ -128,37 +115,32 @@ MW_INLINE double room_on(const State *state, uint32_t way)
     return state->problem->graph->weights[e] - mw_way_sign(way) * flows(state)[e];
 }
 
-MW_INLINE bool is_open(const State *state, uint32_t v, MwArc arc)
-{
-    bool agree = (state->nodes[v].rank ^ state->nodes[arc.node].rank) < 2 * state->bit;
-    return agree && room_on(state, arc.way) > 0;
-}
-
 /* Sets the depths, and tells whether a sink was reached. */
-static bool search(State *state)
+static bool search(State *state, Group group)
 {
     const MwAdjacency *adjacency = state->adjacency;
     const bool *fixed = state->problem->fixed;
+    const double *x = values(state);
     Node *nodes = state->nodes;
+    uint32_t *queue = state->list;
     size_t end = 0;
     bool found = false;
-    for (uint32_t v = 0; v < state->problem->graph->nodes; v++) {
-        bool is_source = fixed[v] && nodes[v].rank & state->bit;
-        nodes[v].depth = is_source ? 0 : UNREACHED;
-        nodes[v].arc = adjacency->start[v];
-        if (is_source)
-            state->list[end++] = v;
+    for (size_t i = 0; i < group.count; i++) {
+        uint32_t v = queue[end] = group.nodes[i];
+        bool is_source = fixed[v] & (x[v] > state->threshold);
+        nodes[v] = (Node){is_source ? 0 : UNREACHED, adjacency->start[v]};
+        end += is_source;
     }
     for (size_t i = 0; i < end && !mw_interrupted; i++) {
-        uint32_t v = state->list[i];
+        uint32_t v = queue[i];
         for (uint32_t k = adjacency->start[v]; k < adjacency->start[v + 1]; k++) {
             MwArc arc = adjacency->arcs[k];
-            if (nodes[arc.node].depth != UNREACHED || !is_open(state, v, arc))
+            if (nodes[arc.node].depth != UNREACHED || !(room_on(state, arc.way) > 0))
                 continue;
             nodes[arc.node].depth = nodes[v].depth + 1;
             found |= fixed[arc.node];
             if (!fixed[arc.node])
-                state->list[end++] = arc.node;
+                queue[end++] = arc.node;
         }
     }
     return found;
@@ -201,8 +183,9 @@ static void send(State *state, uint32_t source)
             continue;
         }
         MwArc arc = adjacency->arcs[nodes[v].arc];
-        bool is_sink = state->problem->fixed[arc.node] && nodes[arc.node].depth;
-        if ((!is_sink && nodes[arc.node].depth != nodes[v].depth + 1) || !is_open(state, v, arc)) {
+        uint32_t depth = nodes[arc.node].depth;
+        bool is_sink = depth && depth != OUTSIDE && state->problem->fixed[arc.node];
+        if ((!is_sink && depth != nodes[v].depth + 1) || !(room_on(state, arc.way) > 0)) {
             nodes[v].arc++;
             continue;
         }
@@ -215,38 +198,86 @@ static void send(State *state, uint32_t source)
     }
 }
 
-static void decide_bit(State *state)
+/* Brings the group within its known values. Tells whether those differ, and then sets the
+ * threshold. */
+static bool narrow(State *state, Group group)
+{
+    double *x = values(state), least = INFINITY, most = -INFINITY, sum = 0, known = 0;
+    for (size_t i = 0; i < group.count; i++) {
+        uint32_t v = group.nodes[i];
+        if (!state->problem->fixed[v])
+            continue;
+        least = mw_lesser(x[v], least);
+        most = mw_greater(x[v], most);
+        sum += x[v];
+        known++;
+    }
+    for (size_t i = 0; i < group.count; i++)
+        x[group.nodes[i]] = mw_within(x[group.nodes[i]], least, most);
+    state->threshold = least < sum / known && sum / known < most ? sum / known : least;
+    return least < most;
+}
+
+/* The nodes that were not reached come first, and are the next group. */
+static void split(State *state, Group group)
+{
+    size_t low = 0, high = 0;
+    for (size_t i = 0; i < group.count; i++) {
+        uint32_t v = group.nodes[low] = state->list[high] = group.nodes[i];
+        low += state->nodes[v].depth == UNREACHED;
+        high += state->nodes[v].depth != UNREACHED;
+    }
+    memcpy(group.nodes + low, state->list, high * sizeof *group.nodes);
+    state->ends[state->at.waiting++] = (uint32_t)(state->at.first + low);
+}
+
+static void run_phase(State *state, Group group)
+{
+    bool found = search(state, group);
+    for (size_t i = 0; found && i < group.count; i++)
+        if (state->nodes[group.nodes[i]].depth == 0)
+            send(state, group.nodes[i]);
+    if (!found && !mw_interrupted)
+        split(state, group);
+    for (size_t i = 0; i < group.count; i++)
+        state->nodes[group.nodes[i]].depth = OUTSIDE;
+}
+
+static bool step(State *state, MwError *err)
 {
     size_t n = state->problem->graph->nodes;
-    double *x = state->answer.x + state->column * n;
-    for (size_t v = 0; v < n; v++) {
-        Node *node = &state->nodes[v];
-        node->rank |= node->depth == UNREACHED ? 0 : state->bit;
-        x[v] = state->levels[node->rank];
+    Place *at = &state->at;
+    if (!at->waiting) {
+        for (uint32_t v = 0; v < n; v++)
+            state->order[v] = v;
+        state->ends[at->waiting++] = (uint32_t)n;
     }
-    state->bit /= 2;
-    state->column += !state->bit;
+    while (at->waiting && (at->visits < n || !n)) {
+        Group group = {state->order + at->first, state->ends[at->waiting - 1] - at->first};
+        if (narrow(state, group))
+            run_phase(state, group);
+        else
+            at->first = state->ends[--at->waiting];
+        if (at->waiting && !mw_interrupt_check(err))
+            return false;
+        at->visits += group.count;
+    }
+    *at = at->waiting ? (Place){at->column, at->first, at->waiting, 0}
+                      : (Place){.column = at->column + 1};
+    return true;
 }
 
 static bool advance(void *data, MwBatch *batch, MwError *err)
 {
     State *state = data;
-    const MwInpaint *problem = state->problem;
-    for (; batch->done < batch->count && state->column < problem->start.cols; batch->done++) {
-        if (!state->bit && !begin_column(state, err))
-            return false;
+    size_t cols = state->problem->start.cols;
+    for (; batch->done < batch->count && state->at.column < cols; batch->done++) {
         state->paths = 0;
         state->sent = 0;
-        bool found = search(state);
-        for (uint32_t v = 0; found && v < problem->graph->nodes; v++)
-            if (state->nodes[v].depth == 0)
-                send(state, v);
-        if (!mw_interrupt_check(err))
+        if (!step(state, err))
             return false;
-        if (!found)
-            decide_bit(state);
     }
-    batch->test = batch->finished = state->column == problem->start.cols;
+    batch->test = batch->finished = state->at.column == cols;
     return true;
 }
 
@@ -264,13 +295,12 @@ static void iterate(void *data, MwFrame *frame)
 static void show(void *data, MwFrame *frame)
 {
     const State *state = data;
-    double left = state->bit ? log2(state->bit) + 1 : 0;
     if (state->paths)
-        frame->working = (MwWorking){"flow ← flow + {} along {} shortest paths; cuts to go: {}",
-                                     {state->sent, (double)state->paths, left}};
+        frame->working = (MwWorking){"flow ← flow + {} along {} shortest paths; the cut is at {}",
+                                     {state->sent, (double)state->paths, state->threshold}};
     else
         frame->working =
-            (MwWorking){"no path is left, so this cut is least; cuts to go: {}", {left}};
+            (MwWorking){"no path is left, so the cut at {} is least", {state->threshold}};
 }
 
 const MwMethod mw_inpaint_cuts = {
