@@ -41,6 +41,12 @@ PROBLEMS: dict[str, tuple[str, dict[float, float | None]]] = {
     "camera": (CAMERA + "g = grid_graph(512, 512)", {0.02: None, 0.1: 5, 1: 2}),
     # At full size, tv_dual would have to run for half a minute to show this target.
     "camera, 256×256": (CAMERA + "y = y[1:2:512, 1:2:512]; g = grid_graph(256, 256)", {1: 20}),
+    "camera, 1024×1024": (
+        CAMERA + "y = kron(y, ones(2, 2)) + 0.1 * randn(1024, 1024); g = grid_graph(1024, 1024)",
+        {0.3: 2, 3: 2}),
+    "camera on triangles": (
+        CAMERA + "g = graph(vcat(grid_graph(512).edges, hcat(1:261631, 514:512^2)))",
+        {0.1: 2, 1: 2}),
     "grid with gaps": (
         "E = grid_graph(300).edges; g = graph(E[rand(size(E, 1)) .< 0.7, :])" + NOISE,
         dict.fromkeys([0.2, 3], 2)),
