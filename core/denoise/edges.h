@@ -26,6 +26,16 @@ MW_INLINE double mw_edges_bound(const MwEdges *edges, size_t e)
     return edges->weights ? edges->lambda * edges->weights[e] : edges->lambda;
 }
 
+/* Brings the flows within their bounds, and moves x by them. */
+static inline void mw_edges_apply(const MwEdges *edges, double *x)
+{
+    for (size_t e = 0; e < edges->count; e++) {
+        double flow = edges->flow[e] = mw_clamp_size(edges->flow[e], mw_edges_bound(edges, e));
+        x[edges->from[e]] -= flow;
+        x[edges->to[e]] += flow;
+    }
+}
+
 /* Lists the edges that moved or are not pressed against their bound by more than `margin`. */
 typedef struct {
     double margin;

@@ -91,6 +91,20 @@ double mw_lattice_renew(MwLattice *lattice)
     return kernels_of(lattice)->renew(lattice) / 2 * lattice->unit * lattice->unit;
 }
 
+double mw_lattice_smooth(MwLattice *lattice)
+{
+    double squares = 0;
+    for (size_t j = 0; j < lattice->cols && !mw_interrupted; j++)
+        squares += kernels_of(lattice)->smooth(lattice, j);
+    return sqrt(squares) * lattice->unit;
+}
+
+size_t mw_lattice_pass_length(const MwLattice *lattice)
+{
+    return mw_size_max(
+        2, mw_size_min(MW_LATTICE_SWEEPS, (lattice->is_single ? 32768 : 16384) / lattice->rows));
+}
+
 /* Each sweep of a pass follows a column behind the one before, so that all find their data in the
  * cache. */
 static void advance_front(const MwLattice *lattice, size_t front, size_t sweeps, double omega)

@@ -60,14 +60,23 @@ typedef struct {
     double omegas[MW_LATTICE_PASSES];
 } MwLatticePasses;
 
+/* The sweeps of a pass whose columns fit the cache. */
+size_t mw_lattice_pass_length(const MwLattice *lattice);
+
 /* Ctrl-C cuts it short, and x still agrees with the flows. */
 void mw_lattice_sweep(MwLattice *lattice, const MwLatticePasses *passes);
+
+/* One sweep with ω = 1. Gives the length of the flows' change. */
+double mw_lattice_smooth(MwLattice *lattice);
 
 typedef enum { MW_LATTICE_LOAD, MW_LATTICE_STORE, MW_LATTICE_WEIGH } MwLatticeCopy;
 
 typedef struct {
     /* Relaxes the edges from column j to the next, and then those within it. */
     void (*sweep)(const MwLattice *lattice, size_t j, double omega);
+
+    /* The same with ω = 1, giving the squares of the flows' changes in the lattice's unit. */
+    double (*smooth)(const MwLattice *lattice, size_t j);
 
     /* Between the block and arrays by node and by edge. To weigh, `flow` has the weights. */
     void (*copy)(const MwLattice *lattice, MwLatticeCopy way, double *x, double *flow);

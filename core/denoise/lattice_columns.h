@@ -57,30 +57,31 @@ MW_INLINE void store(Column c, size_t i, size_t parity, Pixels p)
     *place(c, RIGHT, i, parity) = p.right;
 }
 
-/* Moves the flows from a to b, and both ends with them. */
-MW_INLINE void relax(Reals *a, Reals *b, Reals *flow, Reals bound, Reals rate)
+/* Moves the flows from a to b, and both ends with them. Gives the squares of the changes. */
+MW_INLINE Reals relax(Reals *a, Reals *b, Reals *flow, Reals bound, Reals rate)
 {
-    Reals next = REALS(within)(REALS(madd)(rate, *a - *b, *flow), bound);
-    *a -= next - *flow;
-    *b += next - *flow;
+    Reals next = REALS(within)(REALS(madd)(rate, *a - *b, *flow), bound), change = next - *flow;
+    *a -= change;
+    *b += change;
     *flow = next;
+    return change * change;
 }
 
 /* A pixel stays in a register for all of its edges. To meet the even rows below them, the odd rows
  * move up a lane; so they move back, and are stored, one turn late. */
-MW_INLINE void relax_column(Column c)
+MW_INLINE Reals relax_column(Column c)
 {
-    Reals last_odd = {0}, last_above = {0};
+    Reals last_odd = {0}, last_above = {0}, squares = {0};
     size_t i = 0;
     for (; 2 * i < c.rows; i += WIDTH) {
         Pixels even = load(c, i, 0), odd = load(c, i, 1);
         if (!c.is_last) {
-            relax(&even.x, &even.next, &even.right, even.right_bound, c.rate);
-            relax(&odd.x, &odd.next, &odd.right, odd.right_bound, c.rate);
+            squares += relax(&even.x, &even.next, &even.right, even.right_bound, c.rate);
+            squares += relax(&odd.x, &odd.next, &odd.right, odd.right_bound, c.rate);
         }
-        relax(&even.x, &odd.x, &odd.down, odd.down_bound, c.rate);
+        squares += relax(&even.x, &odd.x, &odd.down, odd.down_bound, c.rate);
         Reals above = REALS(window)(last_odd, odd.x, WIDTH - 1);
-        relax(&above, &even.x, &even.down, even.down_bound, c.rate);
+        squares += relax(&above, &even.x, &even.down, even.down_bound, c.rate);
         store(c, i, 0, even);
         store(c, i, 1, odd);
         *place(c, X, i, 0) = even.x;
@@ -91,18 +92,33 @@ MW_INLINE void relax_column(Column c)
     }
     Reals end = REALS(window)(last_odd, last_odd, WIDTH - 1);
     *place(c, X, i - WIDTH, 1) = REALS(window)(last_above, end, 1);
+    return squares;
+}
+
+MW_INLINE Column column_of(const MwLattice *lattice, size_t j, double omega)
+{
+    return (Column){(Real *)lattice->block + 2 * j * lattice->half,
+                    lattice->rows,
+                    lattice->half,
+                    mw_lattice_size(lattice),
+                    (Real)lattice->bound - (Reals){0},
+                    (Real)(omega / 2) - (Reals){0},
+                    lattice->is_weighted,
+                    j + 1 == lattice->cols};
+}
+
+static double smooth(const MwLattice *lattice, size_t j)
+{
+    Reals squares = relax_column(column_of(lattice, j, 1));
+    double sum = 0;
+    for (int k = 0; k < WIDTH; k++)
+        sum += squares[k];
+    return sum;
 }
 
 static void sweep(const MwLattice *lattice, size_t j, double omega)
 {
-    Column c = {(Real *)lattice->block + 2 * j * lattice->half,
-                lattice->rows,
-                lattice->half,
-                mw_lattice_size(lattice),
-                (Real)lattice->bound - (Reals){0},
-                (Real)(omega / 2) - (Reals){0},
-                lattice->is_weighted,
-                j + 1 == lattice->cols};
+    Column c = column_of(lattice, j, omega);
     /* NOLINTBEGIN(bugprone-branch-clone): in the first two, the compiler knows what kind it is. */
     if (!c.is_last && !c.is_weighted)
         relax_column(c);

@@ -6,4 +6,5 @@ typedef MwLanes Reals;
 
 #include "core/denoise/lattice_columns.h"
 
-MW_KERNELS(MwLatticeKernels, mw_lattice_doubles, .sweep = sweep, .copy = copy, .renew = renew);
+MW_KERNELS(MwLatticeKernels, mw_lattice_doubles, .sweep = sweep, .smooth = smooth, .copy = copy,
+           .renew = renew);

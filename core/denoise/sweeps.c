@@ -107,9 +107,7 @@ static bool prepare_lattice(MwTv *tv, MwError *err)
 
 static bool sweep_lattice(MwTv *tv, MwError *err)
 {
-    MwLatticePasses passes = {
-        .sweeps = mw_size_max(
-            2, mw_size_min(MW_LATTICE_SWEEPS, (tv->is_rough ? 32768 : 16384) / tv->lattice.rows))};
+    MwLatticePasses passes = {.sweeps = mw_lattice_pass_length(&tv->lattice)};
     size_t end =
         tv->sweeps < 16 ? tv->sweeps + 8 : tv->sweeps + 16 + mw_size_min(tv->sweeps / 8, 512);
     tv->stored = false;

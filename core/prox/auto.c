@@ -6,6 +6,7 @@
 #include "core/prox/methods.h"
 #include "core/prox/newton_form.h"
 #include "core/prox/pieces.h"
+#include "core/prox/swept.h"
 #include "core/prox/variation.h"
 
 /* What the terms of a deterministic problem are like. */
@@ -14,6 +15,7 @@ typedef struct {
     bool is_exact;       /* The prox of the rough terms is. */
     bool takes_shares;   /* And it allows a step for each entry. */
     bool has_proxes;     /* Every term has one. */
+    bool is_swept;       /* Or else sweeps find it, on a graph that is not nearly a tree. */
     bool may_have_kinks; /* A user's function has both a gradient and a prox. */
     bool is_quadratic;   /* Every smooth term is. */
     size_t order;        /* Of ADMM's system, if a smooth term has a matrix; or 0. */
@@ -32,6 +34,8 @@ static bool survey(const MwConvexProblem *p, const MwSummand *apart, Survey *s, 
     MwResolver r;
     bool ok = mw_resolver_init(&r, &p->terms, is_not_smooth, apart, p->shape, err);
     *s = (Survey){r.count, r.count - r.chained, .has_proxes = true, .is_quadratic = true};
+    const MwSummand *variation = ok ? mw_swept_variation(&r, p->objective) : NULL;
+    s->is_swept = variation && (!variation->map || variation->shape.n > 1.2 * p->shape.n);
     ok = ok && mw_resolver_slice(&r, err);
     s->is_exact = !s->unchained || r.is_sliced;
     s->takes_shares = mw_resolver_takes_shares(&r);
@@ -136,8 +140,20 @@ static bool suits_interior(const MwConvexProblem *p, const Survey *s)
            mw_pieces_fit(&p->terms) && 400 * mw_problem_work(p) < (double)mw_memory_budget();
 }
 
+/* Some smooth term must curve, or the steps have no length of their own. */
+static bool suits_sweeps(const MwConvexProblem *p, const Survey *s)
+{
+    bool curves = false;
+    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
+        curves |= mw_convex_is(term->f, MW_IS_SMOOTH) && term->f->kind != &mw_linear_kind;
+    return s->is_swept && curves && !s->may_have_kinks && !mw_auto_is_small(p);
+}
+
 static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const Survey *s)
 {
+    /* The interior-point method bids by itself, and this heir serves where the steps end short. */
+    if (first == &mw_spectral && suits_sweeps(p, s))
+        return (MwHeir){&mw_restarted_fista, mw_restarted_fista_from, 1e5};
     if (first == &mw_spectral && mw_smo_fits(&p->terms))
         return (MwHeir){&mw_smo, mw_smo_from, 100};
     if (first == &mw_vu_condat && s->has_proxes && !p->named && !mw_schedule_is_given(&p->step))
@@ -192,6 +208,8 @@ static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Surv
         return s->unchained ? &mw_vu_condat : &mw_restarted_fista;
     if (mw_denoise_fits(p, NULL))
         return &mw_denoise;
+    if (suits_sweeps(p, s))
+        return &mw_spectral;
     bool is_long = p->shape.n >= 100 && p->shape.rows == p->shape.n;
     if (s->unchained && is_long && is_banded(p) && suits_interior(p, s))
         return &mw_convex_interior;

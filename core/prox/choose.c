@@ -12,6 +12,7 @@
 #include "core/prox/restate.h"
 #include "core/prox/sets.h"
 #include "core/prox/stack.h"
+#include "core/prox/swept.h"
 
 /* What a method does with the terms. */
 enum {
@@ -302,7 +303,7 @@ static bool form_resolvers(MwConvexProblem *p, const MwMethod *method, MwError *
                mw_resolver_init(&p->rest, terms, is_in_second_half, p, p->shape, err);
     }
     if (method == &mw_denoise)
-        return mw_resolver_init(&p->backward, terms, mw_denoise_follows, NULL, p->shape, err);
+        return mw_resolver_init(&p->backward, terms, mw_swept_follows, NULL, p->shape, err);
     if ((method == &mw_admm || method == &mw_pareto || p->heir.method == &mw_pareto ||
          p->heir.method == &mw_admm || p->has_last_resort || p->is_piecewise) &&
         !mw_resolver_init(&p->blocks, terms, is_not_quadratic, NULL, p->shape, err))
@@ -310,7 +311,8 @@ static bool form_resolvers(MwConvexProblem *p, const MwMethod *method, MwError *
     bool splits = method == &mw_vu_condat || method == &mw_chambolle_pock;
     return method == &mw_admm ||
            (mw_resolver_init(&p->backward, terms, is_backward, p, p->shape, err) &&
-            (splits || mw_resolver_slice(&p->backward, err)));
+            (splits || (mw_resolver_slice(&p->backward, err) &&
+                        mw_resolver_sweep(&p->backward, p->objective, err))));
 }
 
 static bool read_for_newton(MwConvexProblem *p, MwError *err)

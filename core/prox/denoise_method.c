@@ -1,18 +1,16 @@
 /* The solver of core/denoise/tv.h as a method of minimize: sqdist and its like, plus the total
- * variation on a graph or over a matrix. It works on the dual, and so ignores the start.
- *
- * l1 and a box that is the same for all entries may follow. Their proxes keep the entries in order,
- * and so keep the variation's subgradient (Friedman and others, 2007). */
+ * variation on a graph or over a matrix. It works on the dual, and so ignores the start. The terms
+ * that follow the variation are those of swept.h. */
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "core/denoise/tv.h"
-#include "core/graph/generate.h"
 #include "core/linalg/vector.h"
 #include "core/prox/functions.h"
 #include "core/prox/graph_terms.h"
 #include "core/prox/methods.h"
 #include "core/prox/sets.h"
+#include "core/prox/swept.h"
 #include "core/prox/variation.h"
 
 typedef struct {
@@ -24,15 +22,9 @@ typedef struct {
     MwConvexAnswer answer;
 } State;
 
-bool mw_denoise_follows(const MwSummand *term, MW_UNUSED const void *context)
-{
-    const MwConvex *f = term->whole;
-    return f->kind == &mw_l1_kind || (f->kind == &mw_box_kind && !f->size);
-}
-
 static bool is_penalty(const MwSummand *term)
 {
-    return !mw_summand_is_round(term) && !mw_denoise_follows(term, NULL);
+    return !mw_summand_is_round(term) && !mw_swept_follows(term, NULL);
 }
 
 /* A matrix's variation opens into two terms, first along the columns and then along the rows. */
@@ -72,14 +64,12 @@ static void release(void *data)
 static void *start(const void *problem, MwPlan *plan, MwError *err)
 {
     const MwConvexProblem *p = problem;
-    const MwConvex *on_graph = mw_sum_find(p->objective, &mw_graph_tv_kind);
     size_t n = p->shape.n;
     State *state = mw_alloc(1, sizeof *state, err);
     if (!state)
         return NULL;
     state->p = p;
-    state->graph = on_graph ? mw_graph_share(mw_convex_graph(on_graph))
-                            : mw_graph_grid(p->shape.rows, n / p->shape.rows, err);
+    state->graph = mw_swept_graph(p->objective, p->shape, err);
     if (state->graph && (state->centre = mw_buffer_new(n, err)) &&
         (state->duals = mw_alloc(p->terms.duals + n, sizeof(double), err))) {
         mw_round_centre(&p->terms, memset(state->centre, 0, n * sizeof(double)), n);
@@ -131,22 +121,9 @@ static const double *follow(const State *state, const double *x, MwError *err)
 static const void *answer(void *data, MwError *err)
 {
     State *state = data;
-    const MwGraph *graph = state->graph;
-    const MwSummand *term = penalty_term(state->p);
     MwTvAnswer found = mw_tv_answer(state->tv);
-    double curvature = mw_round_curvature(&state->p->terms), *duals = state->duals + term->offset;
-    if (term->map) {
-        mw_vector_scale(duals, curvature, found.flow, graph->edges);
-        mw_flows_to_duals(graph, duals);
-    } else {
-        memset(duals, 0, 2 * graph->nodes * sizeof *duals);
-        for (size_t e = 0; e < graph->edges; e++) {
-            bool along_row = graph->to[e] - graph->from[e] == state->p->shape.rows;
-            double *outflow = along_row ? duals + graph->nodes : duals;
-            outflow[graph->from[e]] += curvature * found.flow[e];
-            outflow[graph->to[e]] -= curvature * found.flow[e];
-        }
-    }
+    mw_swept_duals(penalty_term(state->p), state->graph, mw_round_curvature(&state->p->terms),
+                   found.flow, state->duals);
     state->answer = (MwConvexAnswer){.x = follow(state, found.x, err), .duals = state->duals};
     return state->answer.x ? &state->answer : NULL;
 }

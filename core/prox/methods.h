@@ -125,7 +125,6 @@ bool mw_snake_check(const MwConvexProblem *p, MwError *err);
 /* Ascent on the dual, for sqdist and its like plus total variation on a graph or a matrix. The
  * terms that follow it make up the problem's `backward`. */
 extern const MwMethod mw_denoise;
-MwSummandTest mw_denoise_follows;
 bool mw_denoise_fits(const MwConvexProblem *p, const MwSummand *squared);
 
 /* Whether the method draws the term anew at each step. */

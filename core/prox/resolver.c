@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "core/denoise/lattice.h"
 #include "core/linalg/entrywise.h"
 #include "core/linalg/vector.h"
 #include "core/prox/algebra.h"
@@ -12,6 +13,7 @@
 #include "core/prox/prox_kernels.h"
 #include "core/prox/sets.h"
 #include "core/prox/slice.h"
+#include "core/prox/swept.h"
 #include "core/prox/uneven.h"
 #include "core/prox/variation.h"
 
@@ -147,8 +149,27 @@ bool mw_resolver_slice(MwResolver *resolver, MwError *err)
     return true;
 }
 
+bool mw_resolver_sweep(MwResolver *resolver, const MwConvex *objective, MwError *err)
+{
+    MwResolver *r = resolver;
+    const MwSummand *first = mw_swept_variation(r, objective);
+    if (!first)
+        return true;
+    r->chained = 0;
+    for (size_t k = 0; k < r->count; k++)
+        if (mw_swept_follows(r->terms[k], NULL))
+            link_if_fits(r, k);
+    for (size_t k = r->chained; k < r->count; k++)
+        r->terms[k] = first++;
+    if (!(r->graph = mw_swept_graph(objective, r->shape, err)))
+        return false;
+    r->grid_rows = mw_lattice_columns(r->graph) ? mw_lattice_rows(r->graph) : 0;
+    return true;
+}
+
 void mw_resolver_free(MwResolver *resolver)
 {
+    mw_graph_release(resolver->graph);
     mw_free(resolver->terms);
     mw_buffer_release(resolver->room);
 }
@@ -314,6 +335,8 @@ bool mw_resolver_prox(const MwResolver *resolver, const double *x, double gamma,
     effort->made = 0;
     if (r->chained == r->count)
         return mw_resolver_chain(r, x, gamma, p, duals, err);
+    if (r->graph)
+        return mw_swept_prox(r, x, gamma, p, duals, effort, err);
     size_t n = r->shape.n, m = r->longest;
     if (r->is_sliced)
         return mw_slice_prox(r, x, gamma, p, duals, r->room + n, err);

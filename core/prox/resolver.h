@@ -3,12 +3,15 @@
 #ifndef MW_PROX_RESOLVER_H
 #define MW_PROX_RESOLVER_H
 
+#include "core/graph/graph.h"
 #include "core/prox/summands.h"
 
 typedef struct {
     MwPoint shape;
     size_t count, chained; /* The first `chained` terms are the chain, in order. */
     bool is_sliced;        /* The only other term is a plane, and the prox is exact. */
+    MwGraph *graph;        /* The others are the total variation on this; or NULL. */
+    size_t grid_rows;      /* If that is a grid. */
     const MwSummand **terms;
     double *room; /* For one call at a time. */
     size_t duals, longest;
@@ -29,6 +32,10 @@ void mw_resolver_free(MwResolver *resolver);
 
 /* Makes the chain of all the terms but a plane, if they then have the prox of slice.h. */
 bool mw_resolver_slice(MwResolver *resolver, MwError *err);
+
+/* Makes the chain of all the terms but this objective's total variation, if they then have the prox
+ * of swept.h. */
+bool mw_resolver_sweep(MwResolver *resolver, const MwConvex *objective, MwError *err);
 
 bool mw_resolver_chains(const MwResolver *resolver, const MwSummand *term);
 

@@ -129,7 +129,7 @@ static bool move_by_pairs(MwSecant *s, bool *moved, MwError *err)
 
 static bool find_next(MwSecant *s, MwError *err)
 {
-    enum { MOST_INNER_STEPS = 100 };
+    enum { MOST_INNER_STEPS = 100, MOST_SWEPT_STEPS = 20 };
     MwResolver rough = s->p->backward;
     if (s->has_shares) {
         rough.shares = s->first_diagonal;
@@ -139,7 +139,7 @@ static bool find_next(MwSecant *s, MwError *err)
     } else {
         mw_proximal.mix(s->spare, 1, s->x, -s->gamma, s->g, s->n);
     }
-    MwEffort effort = {.steps = MOST_INNER_STEPS};
+    MwEffort effort = {.steps = rough.graph ? MOST_SWEPT_STEPS : MOST_INNER_STEPS};
     double unit = s->inner_work > 0 ? 2 * mw_vector_norm2(s->spare, s->n) / s->gamma : 0;
     effort.tolerance = fmax(0.03 * fmin(s->slope, s->least_slope) / unit, 1e-15);
     bool ok = mw_resolver_prox(&rough, s->spare, s->gamma, s->next, s->duals, &effort, err);
@@ -255,6 +255,9 @@ static bool step(void *state, MwBatch *batch, MwError *err)
 {
     MwSecant *s = state;
     bool moved;
+    if (s->patience.spent >= s->patience.limit && batch->eps > 0)
+        return mw_convex_interior_bid(s->p, &(MwConvexAnswer){.x = s->x, .duals = s->duals}, s->t,
+                                      &s->patience, batch, err);
     s->work = 0;
     if ((s->coarse && !mw_secant_mend_coarse_errors(s, batch->eps, err)) ||
         !(s->is_spectral ? move_spectrally : move_by_pairs)(s, &moved, err))
@@ -279,6 +282,8 @@ static bool step(void *state, MwBatch *batch, MwError *err)
     if (!seems_solved(s, batch->eps, &batch->test, err))
         return false;
     s->work += s->coarse ? 0.6 : 1;
+    /* These steps often end well within the interior-point method's time, so they count in part. */
+    s->patience.spent += s->work * mw_summands_nanoseconds(&s->p->terms) * 0.1;
     bool is_due = mw_relay_is_due(&s->relay, &s->p->heir, s->work, s->slope) ||
                   (is_stuck && s->p->heir.method);
     batch->test |= batch->finished || (s->p->ray && mw_problem_turns_gaze(s->steps));
@@ -344,6 +349,7 @@ static bool begin(MwSecant *s, MwError *err)
     s->stride = p->length / 16;
     if (p->backward.chained < p->backward.count && !p->backward.is_sliced)
         s->inner_work = mw_summands_rough_share(&p->terms);
+    s->patience = p->backward.graph ? mw_convex_interior_patience(p) : (MwPatience){0, INFINITY};
     s->searches_freely = !mw_problem_has(p, MW_HAS_GUEST);
     s->is_quadratic = true;
     bool is_round = mw_round_curvature(&p->terms) > 0;

@@ -36,6 +36,7 @@ typedef struct {
     double drift_share;  /* The gradient's error then, as a share of the steepest before. */
     size_t coarse_steps; /* Since then. */
     MwRelay relay;
+    MwPatience patience; /* Where the prox is swept. */
     size_t shown;
     MwWorking working;
 

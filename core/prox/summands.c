@@ -61,14 +61,20 @@ static double nanoseconds_of(const MwSummand *term)
            (map ? (map->sparse ? 2 : 0.4) * (double)mw_map_entries(map) : 0);
 }
 
+double mw_summands_nanoseconds(const MwSummands *terms)
+{
+    double all = 0;
+    for (size_t k = 0; k < terms->count; k++)
+        all += nanoseconds_of(&terms->at[k]);
+    return all;
+}
+
 double mw_summands_rough_share(const MwSummands *terms)
 {
-    double rough = 0, all = 0;
-    for (const MwSummand *term = terms->at; term < terms->at + terms->count; term++) {
+    double rough = 0;
+    for (const MwSummand *term = terms->at; term < terms->at + terms->count; term++)
         rough += mw_convex_is(term->f, MW_IS_SMOOTH) ? 0 : nanoseconds_of(term);
-        all += nanoseconds_of(term);
-    }
-    return rough / all;
+    return rough / mw_summands_nanoseconds(terms);
 }
 
 MwPoint mw_summand_image(const MwSummand *term, const double *x, double *room)

@@ -52,6 +52,9 @@ bool mw_summands_add(MwSummands *terms, const MwConvex *f, double scale, MwPoint
 
 void mw_summands_free(MwSummands *terms);
 
+/* Of a pass over the terms, as modelled. */
+double mw_summands_nanoseconds(const MwSummands *terms);
+
 /* About how much of a pass over the terms goes to those that are not smooth. */
 double mw_summands_rough_share(const MwSummands *terms);
 

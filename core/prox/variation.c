@@ -33,6 +33,11 @@ bool mw_tv_is_chains(const MwConvex *f)
            f->kind == &mw_ordered_kind;
 }
 
+bool mw_tv_is_part(const MwConvex *f)
+{
+    return f->kind == &columns_kind || f->kind == &rows_kind;
+}
+
 size_t mw_tv_gap_before(const MwConvex *f, MwPoint shape, size_t i)
 {
     return f->kind == &rows_kind ? (i >= shape.rows ? shape.rows : 0) : i % shape.rows != 0;

@@ -21,6 +21,9 @@ size_t mw_tv_gap_before(const MwConvex *f, MwPoint shape, size_t i);
 extern const MwConvexKind mw_graph_tv_kind, mw_dirichlet_kind;
 MwConvex *mw_function_on_graph(const MwConvexKind *kind, MwGraph *graph, MwError *err);
 
+/* Whether it is one of the two that a matrix's tv opens into. */
+bool mw_tv_is_part(const MwConvex *f);
+
 /* The cache of one of those two. */
 typedef struct {
     MwGraph *graph;

@@ -142,23 +142,28 @@ value = clarabel([[0.0]], -mu, G, np.r_[1, np.zeros(n), 0.3, np.zeros(len(R))], 
 """
 FITTED = """A = {}; b = A * (randn(n) .* (rand(n) .< 60 / n)) + randn(size(A, 1)) / 10
 λ = norm(A' * b, Inf) / 50; D = {}; given = (A=A, b=b, D=D, level=[λ])"""
-# Vũ and Condat's method on least squares, λ‖x‖₁ and a term of Dx, whose dual step is `back`.
+# Vũ and Condat's method on least squares, μ‖x‖₁ and a term of Dx, whose dual step is `back`.
 SPLITTING = """import scipy.sparse.linalg
+lam, mu = level[0], level[-1]
 def solve():
     top = [sp.linalg.svds(M, 1, tol=0.01, return_singular_vectors=False)[0] ** 2 for M in (A, D)]
-    x, y, t, lam = np.zeros(n), np.zeros(D.shape[0]), 0.95 / top[0], level[0]
+    x, y, t = np.zeros(n), np.zeros(D.shape[0]), 0.95 / top[0]
     while True:
         v = x - t * ((A @ x - b) @ A + y @ D)
-        x, last = v - np.clip(v, -t * lam, t * lam), x
+        x, last = v - np.clip(v, -t * mu, t * mu), x
         y = y + top[0] / top[1] / 2 * (D @ (2 * x - last))
         y = {back}
         if np.linalg.norm(x - last) < 1e-7 * np.linalg.norm(x):
             return x
 x = timed(solve)
-value = np.sum((A @ x - b) ** 2) / 2 + level[0] * (abs(x).sum() + {rest})
+value = np.sum((A @ x - b) ** 2) / 2 + mu * abs(x).sum() + lam * {rest}
 """
 FUSED = {"NumPy": SPLITTING.format(back="np.clip(y, -lam, lam)", rest="abs(D @ x).sum()")}
 BALANCED = {"NumPy": SPLITTING.format(back="y", rest="0")}
+PICTURE = """k = round(sqrt(n)); g = grid_graph(k); t = (1:k) / k
+x = vec(((t .- 0.4) .^ 2 .+ (t' .- 0.5) .^ 2 .< 0.1) .+ sin.(9t) .* t' / 2)
+B = spdiagm(fill(0.5, k)) + spdiagm(fill(0.25, k - 1), 1) + spdiagm(fill(0.25, k - 1), -1)
+A = {}; b = A * x + randn(size(A, 1)) / 20; given = (A=A, b=b, D=incidence(g), level=[0.03, 0])"""
 LINEAR = {"HiGHS": "value = highs(q, G, h)", "Clarabel": "value = clarabel([[0.0]], q, G, h)"}
 
 MODELS = {
@@ -236,6 +241,11 @@ MODELS = {
     "lasso with ten equations": Model(
         (2000, 8000), FITTED.format("randn(n ÷ 5, n)", "randn(10, n)"),
         "least_squares(A, b) + λ * l1() + affine(D, zeros(10))", BALANCED),
+    "a blurred picture": Model(
+        (10_000, 90_000), PICTURE.format("kron(B, B)"), "least_squares(A, b) + 0.03tv(g)", FUSED),
+    "a picture with gaps": Model(
+        (10_000, 90_000), PICTURE.format("spdiagm(ones(n))[findall(rand(n) .< 0.3), :]"),
+        "least_squares(A, b) + 0.03tv(g)", FUSED),
     "Poisson's equation": Model(
         (40_000, 409_600), GRID + "Q = L + 1e-6 * I; given = (H=Q, b=y, rest=[0])",
         "quadratic(Q, -y)", SYSTEM),
