@@ -1,6 +1,6 @@
 /* By conjugate gradients while they are cheap, and otherwise by Cholesky's factors of the smaller
  * of αI + NN' and αI + N'N. The latter serves through d = (r − N(αI + N'N)⁻¹N'r)/α. A narrow
- * band is always factorised. */
+ * band is always factorised, and the system of a large network goes to ladder.h. */
 #include "core/prox/face_system.h"
 
 #include <string.h>
@@ -11,6 +11,7 @@
 #include "core/linalg/product.h"
 #include "core/linalg/sparse_product.h"
 #include "core/prox/band.h"
+#include "core/prox/ladder.h"
 
 enum { LARGEST_ORDER = 6000, PANEL = 256 };
 
@@ -221,6 +222,26 @@ static bool solve_if_banded(const MwFaceSystem *s, double *r, bool *solved, MwEr
     return ok;
 }
 
+/* Short columns leave NN' sparse. */
+static bool is_large_network(const MwFaceSystem *s)
+{
+    enum { SMALLEST_ORDER = 1000, LONGEST_COLUMN = 6 };
+    return s->lines->sparse && mw_size_min(s->lines->rows, s->faces->cols) >= SMALLEST_ORDER &&
+           entries_read(s) <= LONGEST_COLUMN * (double)s->faces->cols;
+}
+
+static bool climb(const MwFaceSystem *s, double *r, MwError *err)
+{
+    MwSparse *n = mw_sparse_multiply(s->lines->sparse, s->faces, err);
+    MwMap *turned = mw_map_new((MwMatrix){0}, n ? mw_sparse_transpose(n, err) : NULL, err);
+    mw_sparse_release(n);
+    MwHessian h = {s->lines->rows, s->alpha, &(MwHessianPart){turned, 1, false}, .count = 1};
+    s->habits->nanoseconds += 20 * entries_read(s);
+    bool ok = turned && mw_ladder_solve_once(&h, r, s->tolerance, &s->habits->nanoseconds, err);
+    mw_map_release(turned);
+    return ok;
+}
+
 bool mw_face_system_solve(const MwFaceSystem *system, double *r, MwError *err)
 {
     const MwFaceSystem *s = system;
@@ -233,6 +254,8 @@ bool mw_face_system_solve(const MwFaceSystem *system, double *r, MwError *err)
     bool met = false, fits = order <= LARGEST_ORDER;
     if (!solve_if_banded(s, r, &met, err))
         return false;
+    if (!met && is_large_network(s))
+        return climb(s, r, err);
     double steps = nanoseconds_of_factors(s) / nanoseconds_of_product(s);
     if (fits && !met && steps >= 8 && !s->habits->prefers_factors) {
         if (!iterate(s, (size_t)steps, r, &met, err))

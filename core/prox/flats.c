@@ -98,8 +98,9 @@ MwConvex *mw_set_halfspace(MwData a, double b, bool equal, MwError *err)
 }
 
 /* --- Several: b has `count` orthonormal rows Q, and the cache c, with Q x = c on the set. Rows
- * that are far from dependent need no Q: then b is the Cholesky factor of AA', and there is no
- * cache. A system too large for either has no b, and its projection is iterative. --- */
+ * that are far from dependent need no Q: then b is the Cholesky factor of AA', there is no
+ * cache, and `number` counts the repeats that a projection needs. A system too large for either has
+ * no b, and its projection is iterative. --- */
 
 static bool affine_open(const MwConvex *f, MW_UNUSED MwPoint shape, MwConvex **pieces, MwError *err)
 {
@@ -179,7 +180,7 @@ static bool affine_project(const MwConvex *f, MwPoint x, double gamma, double *p
     for (int repeat = 0; repeat < MOST_REPEATS && (ok = find_move(f, p, excess, excess + k, err));
          repeat++) {
         mw_vector_axpy(p, -1, excess + k, x.n);
-        if (is_settled(p, x.n, mw_vector_norm2(excess + k, x.n)))
+        if (repeat >= f->number && is_settled(p, x.n, mw_vector_norm2(excess + k, x.n)))
             break;
     }
     mw_buffer_release(excess);
@@ -259,16 +260,17 @@ static bool orthonormalise_by_gram(MwMatrix a, double *rhs, bool *sound, MwError
     return ok;
 }
 
-/* Whether AA', for rows of length 1, has no eigenvalue under about 1/20, by inverse iteration with
- * the factor l. `lengths` has the rows' own lengths, and then room for as many numbers. */
-static bool are_far_from_dependent(MwMatrix l, double *lengths, bool *far, MwError *err)
+/* About 1 over the least eigenvalue of AA', for rows of length 1, by inverse iteration with the
+ * factor l. `lengths` has the rows' own lengths, and then room for as many numbers. */
+static bool find_growth(MwMatrix l, double *lengths, double most, double *growth, MwError *err)
 {
-    enum { STEPS = 8, MOST_GROWTH = 20 };
+    enum { STEPS = 8 };
     size_t k = l.rows;
     double *v = lengths + k;
     for (size_t i = 0; i < k; i++)
         v[i] = sin((double)((i + 1) * (i + 1)));
-    for (int step = 0; *far && step < STEPS; step++) {
+    *growth = 0;
+    for (int step = 0; *growth <= most && step < STEPS; step++) {
         double before = mw_vector_norm2(v, k);
         for (size_t i = 0; i < k; i++)
             v[i] *= lengths[i];
@@ -276,9 +278,66 @@ static bool are_far_from_dependent(MwMatrix l, double *lengths, bool *far, MwErr
             return false;
         for (size_t i = 0; i < k; i++)
             v[i] *= lengths[i];
-        *far = mw_vector_norm2(v, k) <= MOST_GROWTH * before;
+        *growth = mw_vector_norm2(v, k) / before;
     }
     return true;
+}
+
+/* Whether this combination of the equations is 0 = 0. */
+static bool is_redundancy(const MwConvex *f, const double *mix, const double *lengths, double *room)
+{
+    size_t k = f->map->rows;
+    double excess = 0, squares = 0;
+    for (size_t i = 0; i < k; i++) {
+        excess += mix[i] * mw_data_at(f->a, i);
+        squares += pow(mw_data_at(f->a, i) / lengths[i], 2);
+    }
+    mw_map_transposed_times(f->map, mix, room);
+    return mw_vector_norm2(room, f->size) <= 1e-13 && fabs(excess) <= 1e-12 * sqrt(squares) &&
+           isfinite(squares);
+}
+
+/* Where a few equations follow from the others, as one of a transport problem's does, the null
+ * space of AA' is given the eigenvalue 1. That changes no projection. *filled tells whether b is
+ * that matrix. */
+static bool fill_null_space(MwConvex *f, const MwMatrix *gram, const double *lengths, bool *filled,
+                            MwError *err)
+{
+    enum { MOST_REDUNDANT = 16 };
+    size_t k = gram->rows;
+    MwMatrix values = {0}, null = {0};
+    double *room = mw_buffer_new(f->size, err);
+    for (size_t j = 0; j < k; j++)
+        for (size_t i = j; i < k; i++)
+            f->b.data[i + j * k] = (i == j) - gram->data[i + j * k] / lengths[i] / lengths[j];
+    bool ok = room && mw_matrix_eigen_above(f->b, 1 - 1e-12, &values, &null, err);
+    *filled = ok && null.cols > 0 && null.cols <= MOST_REDUNDANT;
+    for (size_t c = 0; *filled && c < null.cols; c++) {
+        double *u = mw_matrix_column(null, c);
+        mw_entrywise.run[MW_DIVIDE][MW_RUN_RUN](u, u, lengths, k);
+        *filled = is_redundancy(f, u, lengths, room);
+        for (size_t i = 0; i < k; i++)
+            u[i] *= lengths[i] * lengths[i];
+    }
+    memcpy(f->b.data, gram->data, k * k * sizeof *gram->data);
+    ok = ok && (!*filled || mw_blas_syrk(1, mw_block_of(null), false, 1, mw_block_of(f->b), err));
+    mw_buffer_release(room);
+    mw_matrix_release(&values);
+    mw_matrix_release(&null);
+    return ok;
+}
+
+/* A factor that loses a few digits serves a sparse matrix, whose Q would be dense. Each projection
+ * is then made twice. */
+static bool factorise_soundly(MwConvex *f, double *lengths, bool *sound, MwError *err)
+{
+    const double harmless = 20, most = f->map->sparse ? 1e5 : harmless;
+    double growth = INFINITY;
+    bool ok = mw_blas_cholesky(mw_block_of(f->b), sound, err) &&
+              (!*sound || find_growth(f->b, lengths, most, &growth, err));
+    *sound = growth <= most;
+    f->number = *sound && growth > harmless;
+    return ok;
 }
 
 /* Leaves b unset unless the factor is as accurate as Q would be. */
@@ -295,9 +354,12 @@ static bool try_factor(MwConvex *f, MwError *err)
         sound &= lengths[i] > 1e-30 && lengths[i] < 1e30;
     }
     f->b = mw_matrix_share(*gram);
-    bool ok =
-        !sound || (mw_matrix_own(&f->b, err) && mw_blas_cholesky(mw_block_of(f->b), &sound, err) &&
-                   are_far_from_dependent(f->b, lengths, &sound, err));
+    bool may_fill =
+        sound && (f->map->sparse || 8 * k <= f->size); /* Eigenvalues then cost little beside Q. */
+    bool ok = !sound || (mw_matrix_own(&f->b, err) && factorise_soundly(f, lengths, &sound, err));
+    if (ok && !sound && may_fill)
+        ok = fill_null_space(f, gram, lengths, &sound, err) &&
+             (!sound || factorise_soundly(f, lengths, &sound, err));
     if (!sound)
         mw_matrix_release(&f->b);
     mw_free(lengths);

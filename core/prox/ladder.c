@@ -239,7 +239,8 @@ static bool loses_alpha(const MwLadder *l)
 
 /* The right-hand side is brought to a size of 1, so that its squares stay in range. Without α there
  * may be no solution, so nothing more is tried once a rung is over. */
-bool mw_ladder_solve(MwLadder *ladder, double *x, double tolerance, double *room, MwError *err)
+static bool solve(MwLadder *ladder, MwClimb *climb, double *x, double tolerance, double *room,
+                  MwError *err)
 {
     size_t n = ladder->hessian.n;
     double size = mw_vector_norm_inf(x, n);
@@ -247,24 +248,48 @@ bool mw_ladder_solve(MwLadder *ladder, double *x, double tolerance, double *room
         return true;
     MwGradients cg = {n, x, room, .d = room + n};
     double alpha = ladder->hessian.alpha;
-    MwClimb climb = {.stays = tolerance > 1e-6 || loses_alpha(ladder)};
-    if (!climb.stays && alpha > 0 && !take_cheap_factors(ladder, &climb, err))
-        return false;
     mw_entrywise.run[MW_DIVIDE][MW_RUN_ONE](cg.r, x, &size, n);
     mw_gradients_start(&cg);
     double goal = tolerance * tolerance * mw_proximal.weighted_dot(ladder->inverse, cg.r, cg.r, n);
     for (size_t k = 0; k < 10 * n + 100; k++) {
-        if (!mw_ladder_step(ladder, &climb, &cg, room + 2 * n, err))
+        if (!mw_ladder_step(ladder, climb, &cg, room + 2 * n, err))
             return false;
-        bool is_over = mw_climb_is_over(&climb);
-        if ((is_over && (climb.rung == MW_BY_DIAGONAL || alpha == 0)) ||
+        bool is_over = mw_climb_is_over(climb);
+        if ((is_over && (climb->rung == MW_BY_DIAGONAL || alpha == 0)) ||
             !(mw_proximal.weighted_dot(ladder->inverse, cg.r, cg.r, n) > goal))
             break;
         if (is_over)
-            climb = (MwClimb){.stays = true}; /* The diagonal is slow, but has lost no digits. */
+            *climb = (MwClimb){
+                .stays = true,
+                .spent = climb->spent}; /* The diagonal is slow, but has lost no digits. */
     }
     mw_vector_scale(x, size, x, n);
     return true;
+}
+
+bool mw_ladder_solve(MwLadder *ladder, double *x, double tolerance, double *room, MwError *err)
+{
+    MwClimb climb = {.stays = tolerance > 1e-6 || loses_alpha(ladder)};
+    bool seeks_factors =
+        !climb.stays && ladder->hessian.alpha > 0 && mw_vector_norm_inf(x, ladder->hessian.n) != 0;
+    return (!seeks_factors || take_cheap_factors(ladder, &climb, err)) &&
+           solve(ladder, &climb, x, tolerance, room, err);
+}
+
+bool mw_ladder_solve_once(const MwHessian *h, double *x, double tolerance, double *nanoseconds,
+                          MwError *err)
+{
+    MwLadder *l = mw_ladder_new(h, err);
+    double *room = l ? mw_buffer_new(3 * h->n, err) : NULL;
+    MwClimb climb = {.stays = room && loses_alpha(l)};
+    bool ok = room && solve(l, &climb, x, tolerance, room, err);
+    if (ok)
+        *nanoseconds += climb.spent + (l->state == FACTORED ? l->factor_nanoseconds : 0) +
+                        l->product_nanoseconds *
+                            ((l->h ? 20 : 0) + (l->grid ? 100 : 0) + (l->factors.system ? 200 : 0));
+    mw_buffer_release(room);
+    mw_ladder_release(l);
+    return ok;
 }
 
 bool mw_ladder_is_flat(MwLadder *ladder, const MwClimb *climb, const double *d)

@@ -46,6 +46,10 @@ static inline bool mw_climb_is_over(const MwClimb *climb)
  * `room` has three vectors. */
 bool mw_ladder_solve(MwLadder *ladder, double *x, double tolerance, double *room, MwError *err);
 
+/* The same on a ladder of its own, which climbs for a few digits too. Adds the cost as modelled. */
+bool mw_ladder_solve_once(const MwHessian *h, double *x, double tolerance, double *nanoseconds,
+                          MwError *err);
+
 /* Whether H hardly curved along the last direction d. */
 bool mw_ladder_is_flat(MwLadder *ladder, const MwClimb *climb, const double *d);
 
