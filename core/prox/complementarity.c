@@ -14,7 +14,9 @@
 
 #include "core/base/clamp.h"
 #include "core/base/keep.h"
+#include "core/linalg/banded.h"
 #include "core/prox/auto.h"
+#include "core/prox/functions.h"
 #include "core/prox/jacobian.h"
 #include "core/prox/methods.h"
 #include "core/prox/room.h"
@@ -330,10 +332,29 @@ static const MwMethod complementarity = {
 
 /* --- Taking over --- */
 
+static bool is_band(const MwSummand *term)
+{
+    enum { WIDEST = 8 };
+    const MwMap *map = term->whole->map;
+    MwBanded band;
+    return !map || (term->whole->kind == &mw_matrix_operator_kind && map->sparse &&
+                    mw_banded_suits(&band, map->sparse) && band.below + band.above <= WIDEST);
+}
+
+/* One system then gives the zero, for the cost of a few steps. */
+static bool is_long_band(const MwConvexProblem *p, const MwConvex *box)
+{
+    bool holds = !box && mw_problem_is_sparse(p) && !mw_auto_is_small(p);
+    for (size_t k = 0; holds && k < p->terms.count; k++)
+        holds = is_band(&p->terms.at[k]);
+    return holds;
+}
+
 MwBid mw_complementarity_first_bid(const MwConvexProblem *p)
 {
     const MwConvex *box;
-    return (MwBid){.due = p->is_auto && read_box(&p->terms, &box) ? 1 : SIZE_MAX};
+    return (MwBid){.due =
+                       p->is_auto && read_box(&p->terms, &box) ? !is_long_band(p, box) : SIZE_MAX};
 }
 
 /* A sparse matrix's bid takes an ordering, which is quick only if its columns are short. */
@@ -374,7 +395,8 @@ bool mw_complementarity_bid(const MwConvexProblem *p, const MwTsengPoint *at, Mw
         return false;
     /* The less has been spent, the clearer the gain must be. */
     double cost = (box ? usual_factorisations : 1) * bid->factors;
-    if (is_slow && 8 * steps >= bid->factors && left > cost * fmax(1, bid->factors / steps / 2)) {
+    if (!bid->due ||
+        (is_slow && 8 * steps >= bid->factors && left > cost * fmax(1, bid->factors / steps / 2))) {
         Path first = {p, .n = p->shape.n, .t = at->t, .gamma = at->gamma};
         Path *s = mw_duplicate(&first, 1, sizeof *s, err);
         return mw_batch_hand_over(batch, &complementarity,
