@@ -153,7 +153,7 @@ def solve():
         x, last = v - np.clip(v, -t * mu, t * mu), x
         y = y + top[0] / top[1] / 2 * (D @ (2 * x - last))
         y = {back}
-        if np.linalg.norm(x - last) < 1e-7 * np.linalg.norm(x):
+        if np.linalg.norm(x - last) < 5e-8 * np.linalg.norm(x):
             return x
 x = timed(solve)
 value = np.sum((A @ x - b) ** 2) / 2 + mu * abs(x).sum() + lam * {rest}
@@ -164,6 +164,12 @@ PICTURE = """k = round(sqrt(n)); g = grid_graph(k); t = (1:k) / k
 x = vec(((t .- 0.4) .^ 2 .+ (t' .- 0.5) .^ 2 .< 0.1) .+ sin.(9t) .* t' / 2)
 B = spdiagm(fill(0.5, k)) + spdiagm(fill(0.25, k - 1), 1) + spdiagm(fill(0.25, k - 1), -1)
 A = {}; b = A * x + randn(size(A, 1)) / 20; given = (A=A, b=b, D=incidence(g), level=[0.03, 0])"""
+NETWORK = """D = incidence(grid_graph(ceil(sqrt(n / 2)))); d = D' * randn(n); given = (D=D, d=d)"""
+CURRENT = {"SuperLU": """import scipy.sparse.linalg
+def solve():
+    return sp.linalg.splu((D.T @ D).tocsc()[1:, 1:], "MMD_AT_PLUS_A").solve(d[1:])
+value = d[1:] @ timed(solve) / 2
+"""}
 LINEAR = {"HiGHS": "value = highs(q, G, h)", "Clarabel": "value = clarabel([[0.0]], q, G, h)"}
 
 MODELS = {
@@ -246,6 +252,8 @@ MODELS = {
     "a picture with gaps": Model(
         (10_000, 90_000), PICTURE.format("spdiagm(ones(n))[findall(rand(n) .< 0.3), :]"),
         "least_squares(A, b) + 0.03tv(g)", FUSED),
+    "an electrical flow": Model(
+        (19_800, 179_400), NETWORK, "sqnorm() + affine(D', d)", CURRENT),
     "Poisson's equation": Model(
         (40_000, 409_600), GRID + "Q = L + 1e-6 * I; given = (H=Q, b=y, rest=[0])",
         "quadratic(Q, -y)", SYSTEM),
