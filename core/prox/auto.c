@@ -190,6 +190,10 @@ static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const
         return (MwHeir){0};
     if (p->is_piecewise && s->order <= 1000 && 2 * mw_pieces_work(&p->terms) < mw_problem_work(p))
         return (MwHeir){&mw_convex_interior, mw_convex_interior_from, 30 + order / 4};
+    if (first == &mw_spectral && splits && s->is_quadratic && mw_problem_is_tall(p))
+        return (MwHeir){&mw_admm, mw_admm_from,
+                        cost_of_factors(p->first_loss->map, order, 10) + 100 +
+                            1000 * order / p->first_loss->shape.n};
     if (first == &mw_spectral && !s->is_exact && s->has_proxes)
         return (MwHeir){&mw_admm, mw_admm_from, 1200 + order / 2};
     bool has_shares = first == &mw_spectral && s->takes_shares && mw_secant_wants_shares(p);

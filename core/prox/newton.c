@@ -159,10 +159,22 @@ static MwSparse *find_faces(Newton *s, double growth, MwError *err)
                       : differentiate_rows(s, s->is_smooth ? 1 : growth, err);
 }
 
+/* On equations, with only round terms: F is then linear, and no face needs to be approached with
+ * care. */
+static bool is_projection(const Newton *s)
+{
+    bool holds =
+        s->is_dual && mw_newton_is_equation(s->loss) && mw_round_curvature(&s->p->terms) > 0;
+    for (size_t k = 0; holds && k < s->p->rest.count; k++)
+        holds = mw_summand_is_round(s->p->rest.terms[k]);
+    return holds;
+}
+
 /* d comes as the right-hand side. */
 static bool descend(Newton *s, const MwSparse *faces, double *t, MwError *err)
 {
-    MwFaceSystem system = {s->lines, faces, alpha_of(s), 0.02, &s->habits};
+    MwFaceSystem system = {s->lines, faces, alpha_of(s), is_projection(s) ? 1e-4 : 0.02,
+                           &s->habits};
     if (!mw_face_system_solve(&system, s->d, err))
         return false;
     mw_map_transposed_times(s->lines, s->d, s->change);
@@ -444,6 +456,10 @@ static void begin_dual(Newton *s, const double *x)
         s->sigma = 0.1 * length / positive_or(pull, 1);
         s->damping = s->sigma * column / 10;
         s->most_sigma = 1e4 * s->sigma;
+        if (is_projection(s)) {
+            s->damping = 1e-9 * column / mw_round_curvature(&s->p->terms);
+            s->sigma = s->most_sigma = 1e6 / mw_round_curvature(&s->p->terms);
+        }
         return;
     }
     s->curvature = 1 / loss->scale;

@@ -46,9 +46,6 @@ bool mw_newton_read(const MwConvexProblem *p, MwNewtonForm *form, const MwSumman
 /* A'A costs as much as a product for every ten columns, and a run takes over a hundred. */
 bool mw_newton_squares(const MwConvexProblem *p)
 {
-    enum { FEWEST_ENTRIES = 1 << 16 };
-    const MwMap *map = p->matrix_term->whole->map;
-    return p->is_dual && p->matrix_term == p->first_loss && !map->sparse &&
-           map->rows >= 3 * map->cols && map->cols <= MOST_COLUMNS &&
-           mw_map_entries(map) >= FEWEST_ENTRIES;
+    return p->is_dual && p->matrix_term == p->first_loss && mw_problem_is_tall(p) &&
+           p->shape.n <= MOST_COLUMNS;
 }

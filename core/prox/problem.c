@@ -1,5 +1,7 @@
 #include "core/prox/problem.h"
 
+#include "core/prox/functions.h"
+
 #include "core/linalg/vector.h"
 
 void mw_problem_clear(MwConvexProblem *p)
@@ -43,6 +45,15 @@ bool mw_problem_is_sparse(const MwConvexProblem *p)
         if (term->whole->map && term->whole->map->sparse)
             return true;
     return false;
+}
+
+bool mw_problem_is_tall(const MwConvexProblem *p)
+{
+    enum { FEWEST_ENTRIES = 1 << 16, MOST_COLUMNS = 4000 };
+    const MwMap *map = p->first_loss ? p->first_loss->map : NULL;
+    return map && p->first_loss->f->kind == &mw_sqdist_kind && !map->sparse &&
+           map->rows >= 3 * map->cols && map->cols <= MOST_COLUMNS &&
+           mw_map_entries(map) >= FEWEST_ENTRIES;
 }
 
 /* A test costs about as much as two steps. A small problem under a named method has one at every

@@ -134,6 +134,10 @@ double mw_problem_work(const MwConvexProblem *p);
 /* Whether any of its matrices is. */
 bool mw_problem_is_sparse(const MwConvexProblem *p);
 
+/* Whether the first loss is least squares on so many dense rows that its Gram matrix is far the
+ * cheaper to read, and of an order that can be factorised. */
+bool mw_problem_is_tall(const MwConvexProblem *p);
+
 /* The bound on ‖x‖₁ past which a run has diverged, from its first step. */
 double mw_problem_limit(const MwConvexProblem *p, const double *first);
 

@@ -12,6 +12,7 @@
 #include "core/base/clamp.h"
 #include "core/base/interrupt.h"
 #include "core/base/keep.h"
+#include "core/linalg/product.h"
 #include "core/linalg/vector.h"
 #include "core/prox/functions.h"
 #include "core/prox/methods.h"
@@ -20,6 +21,8 @@
 #include "core/prox/room.h"
 #include "core/prox/stiffness.h"
 #include "core/prox/system.h"
+
+enum { TALL_LAP = 32 }; /* The steps between readings of a tall loss, and between its tests. */
 
 typedef struct Splitting Splitting;
 
@@ -35,6 +38,7 @@ struct Splitting {
     double weight, first_weight; /* Σσ‖K‖², 1/γ or ρ. */
     double stiffness;
     bool adapts, diverged;
+    bool is_tall;     /* ADMM reads the first loss by its Gram matrix. */
     MwSystem *system; /* ADMM's, for the present ρ; NULL until it is needed. */
 
     size_t shown; /* The entry of x that `working` is about. */
@@ -48,8 +52,10 @@ struct Splitting {
             double *image, *y, *near, *work;
             double *rho;                 /* The chain's first. */
             double *anchor_z, *anchor_y; /* The blocks at the last review, with the chain last. */
+            double *base,
+                *base_slope; /* Where a tall loss's rows were last read, and its gradient there. */
         };
-        double *vectors[16];
+        double *vectors[18];
     };
     MwConvexAnswer answer;
 };
@@ -237,6 +243,24 @@ static bool build_system(Splitting *s, MwError *err)
     return s->system != NULL;
 }
 
+/* A'A has fewer good digits than A, so it only gives the change since the rows were last read. */
+static bool add_tall_gradient(Splitting *s, const MwSummand *loss, MwError *err)
+{
+    const MwMatrix *gram = mw_map_gram(loss->map, false, err);
+    if (!gram)
+        return false;
+    if (s->steps % TALL_LAP == 0 || mw_problem_turns_gaze(s->steps)) {
+        if (!mw_convex_grad(loss->whole, mw_point_like(s->p->shape, s->w), s->base_slope, err))
+            return false;
+        memcpy(s->base, s->w, s->n * sizeof *s->w);
+    }
+    mw_proximal.mix(s->v, 1, s->w, -1, s->base, s->n);
+    mw_matrix_transposed_times(*gram, s->v, s->spare);
+    mw_vector_axpy(s->spare, 1, s->base_slope, s->n);
+    mw_vector_axpy(s->g, loss->scale, s->spare, s->n);
+    return true;
+}
+
 /* The system is solved for the change of w, so that its errors do not add up. */
 static bool minimise_quadratic(Splitting *s, MwError *err)
 {
@@ -244,9 +268,10 @@ static bool minimise_quadratic(Splitting *s, MwError *err)
     const MwResolver *r = &p->blocks;
     for (size_t i = 0; i < s->n; i++)
         s->g[i] = r->chained ? s->pull[i] + s->rho[0] * (s->w[i] - s->x[i]) : 0;
-    for (size_t k = 0; k < p->terms.count; k++)
-        if (mw_summand_is_quadratic(&p->terms.at[k]) &&
-            !add_gradient(s, &p->terms.at[k], s->w, err))
+    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
+        if (mw_summand_is_quadratic(term) &&
+            !(s->is_tall && term == p->first_loss ? add_tall_gradient(s, term, err)
+                                                  : add_gradient(s, term, s->w, err)))
             return false;
     for (size_t k = r->chained; k < r->count; k++) {
         const MwSummand *term = r->terms[k];
@@ -389,7 +414,9 @@ static double least_weight(const MwSummands *terms)
 static double nanoseconds_of_step(const Splitting *s)
 {
     double each = !mw_problem_is_sparse(s->p) ? 0.6 : s->move == move_multipliers ? 6 : 2;
-    return 300 + 10 * (double)s->p->terms.duals + each * mw_problem_work(s->p);
+    double work = mw_problem_work(s->p), rows = s->is_tall ? s->p->first_loss->shape.n : 0;
+    work -= s->is_tall ? (0.9 * rows - (double)s->n) * (double)s->n : 0;
+    return 300 + 10 * ((double)s->p->terms.duals - 0.9 * rows) + each * work;
 }
 
 static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *), MwPlan *plan,
@@ -405,18 +432,23 @@ static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *
     if (s->adapts && move == move_multipliers)
         s->weight = fmax(s->weight, least_weight(&p->terms));
     s->first_weight = s->weight;
+    s->is_tall = move == move_multipliers && mw_problem_is_tall(p);
     s->patience = mw_convex_interior_patience(p);
     s->patience.limit += 8 * nanoseconds_of_step(s);
     if (p->may_go_by_fits && move == move_multipliers)
         s->patience.limit = MW_STEPS_BEFORE_FITS * nanoseconds_of_step(s);
     size_t n = s->n, m = p->terms.longest, duals = mw_size_max(p->terms.duals, n);
-    size_t lengths[] = {
-        n, n, n, n, n, n, n, duals, duals, m, m, m, m, p->terms.count + 1, duals + n, duals + n};
+    size_t tall = s->is_tall ? n : 0;
+    size_t lengths[] = {n,         n,         n,    n,   n, n, n,
+                        duals,     duals,     m,    m,   m, m, p->terms.count + 1,
+                        duals + n, duals + n, tall, tall};
     if (!mw_room_carve(&s->room, s->vectors, lengths, MW_COUNT(lengths), err))
         return MW_KEEP_IF(false, s, release);
     memcpy(s->x, p->shape.at, n * sizeof *s->x);
     memcpy(s->w, s->x, n * sizeof *s->x);
     mw_problem_plan(p, plan);
+    if (s->is_tall && p->is_auto)
+        plan->spacing = TALL_LAP;
     bool ok = move == move_multipliers
                   ? start_blocks(s, err)
                   : mw_stiffness_forward(&p->terms, p->shape, &s->stiffness, err);
@@ -459,7 +491,8 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
         batch->done++;
         s->steps++;
         s->patience.spent += cost;
-        batch->test = s->steps == 1 || (s->p->heir.method && s->steps % 8 == 0);
+        batch->test =
+            s->steps == 1 || (s->p->heir.method && s->steps % (s->is_tall ? TALL_LAP : 8) == 0);
         if (s->steps == s->review) {
             s->reviewed = s->review;
             s->review += 8 + s->review / 5;
