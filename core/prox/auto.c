@@ -140,13 +140,9 @@ static bool suits_interior(const MwConvexProblem *p, const Survey *s)
            mw_pieces_fit(&p->terms) && 400 * mw_problem_work(p) < (double)mw_memory_budget();
 }
 
-/* Some smooth term must curve, or the steps have no length of their own. */
 static bool suits_sweeps(const MwConvexProblem *p, const Survey *s)
 {
-    bool curves = false;
-    for (const MwSummand *term = p->terms.at; term < p->terms.at + p->terms.count; term++)
-        curves |= mw_convex_is(term->f, MW_IS_SMOOTH) && term->f->kind != &mw_linear_kind;
-    return s->is_swept && curves && !s->may_have_kinks && !mw_auto_is_small(p);
+    return s->is_swept && s->rough < p->terms.count && !s->may_have_kinks && !mw_auto_is_small(p);
 }
 
 static MwHeir choose_heir(const MwConvexProblem *p, const MwMethod *first, const Survey *s)
