@@ -208,11 +208,11 @@ static const MwMethod *choose_deterministic(const MwConvexProblem *p, const Surv
         return s->unchained ? &mw_vu_condat : &mw_restarted_fista;
     if (mw_denoise_fits(p, NULL))
         return &mw_denoise;
-    if (suits_sweeps(p, s))
-        return &mw_spectral;
     bool is_long = p->shape.n >= 100 && p->shape.rows == p->shape.n;
     if (s->unchained && is_long && is_banded(p) && suits_interior(p, s))
         return &mw_convex_interior;
+    if (suits_sweeps(p, s))
+        return &mw_spectral;
     bool is_flat = s->is_quadratic && !s->order && mw_round_curvature(&p->terms) == 0;
     bool is_light = mw_auto_is_small(p) && !(s->has_chains && (is_long || is_flat));
     return is_light ? choose_for_small(p, s) : choose_for_large(p, s);

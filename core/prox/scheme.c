@@ -335,7 +335,8 @@ static bool advance(void *state, MwBatch *batch, MwError *err)
             return turn_to_restarts(s, batch, err);
         if (s->steps >= s->bid.due && batch->eps > 0)
             return mw_complementarity_bid(
-                p, &(MwTsengPoint){s->x, s->steps, s->t, s->gamma, s->error}, &s->bid, batch, err);
+                p, &(MwTsengPoint){s->x, s->steps, s->t, s->steps ? s->gamma : s->base, s->error},
+                &s->bid, batch, err);
         if (!mw_interrupt_check(err) || !step(s, err))
             return false;
         if (s->diverged)

@@ -18,13 +18,27 @@ bool mw_swept_follows(const MwSummand *term, MW_UNUSED const void *context)
     return f->kind == &mw_l1_kind || (f->kind == &mw_box_kind && !f->size);
 }
 
+/* Sweeps crawl round a hub, whose edges each undo the one before. The columns of the differences
+ * have an entry for each of a node's edges. */
+static bool has_hub(const MwSparse *differences)
+{
+    enum { MOST_EDGES = 48 };
+    size_t most = 0;
+    for (size_t v = 0; v < differences->cols; v++)
+        most = mw_size_max(most, differences->start[v + 1] - differences->start[v]);
+    return most > MOST_EDGES || most > 4 + 4 * mw_sparse_count(differences) / differences->cols;
+}
+
 const MwSummand *mw_swept_variation(const MwResolver *resolver, const MwConvex *objective)
 {
-    const MwConvex *on_graph = objective ? mw_sum_find(objective, &mw_graph_tv_kind) : NULL;
+    enum { FEWEST_NODES = 200 };
+    if (!objective || resolver->shape.n < FEWEST_NODES)
+        return NULL;
+    const MwConvex *on_graph = mw_sum_find(objective, &mw_graph_tv_kind);
     const MwConvex *opened = on_graph ? ((const MwOnGraph *)on_graph->cache)->composition : NULL;
     const MwSummand *first = NULL;
     size_t parts = 0, boxes = 0, norms = 0;
-    for (size_t k = 0; objective && k < resolver->count; k++) {
+    for (size_t k = 0; k < resolver->count; k++) {
         const MwSummand *term = resolver->terms[k];
         if (on_graph ? term->whole == opened : mw_tv_is_part(term->whole))
             first = !parts++ || term < first ? term : first;
@@ -33,7 +47,8 @@ const MwSummand *mw_swept_variation(const MwResolver *resolver, const MwConvex *
         else
             return NULL;
     }
-    return parts == (on_graph ? 1 : 2) && boxes <= 1 && norms <= 1 ? first : NULL;
+    bool fits = first && parts == (on_graph ? 1 : 2) && boxes <= 1 && norms <= 1;
+    return fits && !(first->map && has_hub(first->map->sparse)) ? first : NULL;
 }
 
 MwGraph *mw_swept_graph(const MwConvex *objective, MwPoint shape, MwError *err)

@@ -9,8 +9,8 @@
 /* Whether a term's prox keeps the entries in order, so that it can follow that of the variation. */
 MwSummandTest mw_swept_follows;
 
-/* The first term of this objective's total variation, if all the resolver's others follow it; or
- * NULL. */
+/* The first term of this objective's total variation, if all the resolver's others follow it and
+ * sweeps suit its graph; or NULL. */
 const MwSummand *mw_swept_variation(const MwResolver *resolver, const MwConvex *objective);
 
 /* The graph of an objective's total variation, which the caller releases: that of tv(g), or else
