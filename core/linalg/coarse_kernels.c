@@ -56,17 +56,6 @@ static void widen(double *to, const float *from, const double *unit, size_t n)
         to[i] = from[i];
 }
 
-MW_INLINE MwSingles madd(MwSingles a, MwSingles b, MwSingles c)
-{
-#if MW_LANES == 8
-    return _mm512_fmadd_ps(a, b, c);
-#elif MW_LANES == 4
-    return _mm256_fmadd_ps(a, b, c);
-#else
-    return a * b + c;
-#endif
-}
-
 MW_INLINE MwSingles even_of(Words words)
 {
     return __builtin_convertvector((Words)((Bits)words << 16), MwSingles);
@@ -106,7 +95,8 @@ static void add_pairs(const MwCoarse *a, const size_t pairs[PAIRS], size_t count
 #pragma GCC unroll 4
         for (size_t k = 0; k < PAIRS; k++) {
             Words word = *(const Words *)(words[k] + i);
-            sum = madd(odd_of(word), odd[k], madd(even_of(word), even[k], sum));
+            sum =
+                mw_singles_madd(odd_of(word), odd[k], mw_singles_madd(even_of(word), even[k], sum));
         }
         *(MwSingles *)(out + i) = sum;
     }
@@ -141,8 +131,8 @@ static void transposed_times(const MwCoarse *a, size_t first, size_t end)
 #pragma GCC unroll 4
             for (size_t k = 0; k < PAIRS; k++) {
                 Words word = *(const Words *)(words + k * stride + i);
-                even[k] = madd(even_of(word), x, even[k]);
-                odd[k] = madd(odd_of(word), x, odd[k]);
+                even[k] = mw_singles_madd(even_of(word), x, even[k]);
+                odd[k] = mw_singles_madd(odd_of(word), x, odd[k]);
             }
         }
 #pragma GCC unroll 4

@@ -26,7 +26,8 @@ static bool has_hub(const MwSparse *differences)
     size_t most = 0;
     for (size_t v = 0; v < differences->cols; v++)
         most = mw_size_max(most, differences->start[v + 1] - differences->start[v]);
-    return most > MOST_EDGES || most > 4 + 4 * mw_sparse_count(differences) / differences->cols;
+    return most > MOST_EDGES ||
+           most * differences->cols > 4 * (differences->cols + mw_sparse_count(differences));
 }
 
 const MwSummand *mw_swept_variation(const MwResolver *resolver, const MwConvex *objective)
