@@ -44,8 +44,8 @@ PROBLEMS: dict[str, tuple[str, dict[float, float | None]]] = {
     "camera, 1024×1024": (
         CAMERA + "y = kron(y, ones(2, 2)) + 0.1 * randn(1024, 1024); g = grid_graph(1024, 1024)",
         {0.3: 2, 3: 2}),
-    "camera on triangles": (
-        CAMERA + "g = graph(vcat(grid_graph(512).edges, hcat(1:261631, 514:512^2)))",
+    "mesh of triangles": (
+        CAMERA + "y = vec(y); g = graph(vcat(grid_graph(512).edges, hcat(1:261631, 514:512^2)))",
         {0.1: 2, 1: 2}),
     "grid with gaps": (
         "E = grid_graph(300).edges; g = graph(E[rand(size(E, 1)) .< 0.7, :])" + NOISE,
