@@ -26,10 +26,10 @@ MW_INLINE double mw_edges_bound(const MwEdges *edges, size_t e)
     return edges->weights ? edges->lambda * edges->weights[e] : edges->lambda;
 }
 
-/* Brings the flows within their bounds, and moves x by them. */
-static inline void mw_edges_apply(const MwEdges *edges, double *x)
+/* Brings the flows from `first` up to `end` within their bounds, and moves x by them. */
+static inline void mw_edges_apply(const MwEdges *edges, size_t first, size_t end, double *x)
 {
-    for (size_t e = 0; e < edges->count; e++) {
+    for (size_t e = first; e < end; e++) {
         double flow = edges->flow[e] = mw_clamp_size(edges->flow[e], mw_edges_bound(edges, e));
         x[edges->from[e]] -= flow;
         x[edges->to[e]] += flow;

@@ -26,13 +26,11 @@ double mw_sweeps_energy(MwTv *tv)
 
 void mw_sweeps_apply_flows(MwTv *tv)
 {
+    enum { BLOCK = 4096 };
     const MwEdges *all = &tv->all;
     mw_proximal.line(tv->x, 1, tv->y, -tv->centre, tv->graph->nodes);
-    for (size_t e = 0; e < all->count && (tv->rows || !mw_interrupted); e++) {
-        double flow = all->flow[e] = mw_clamp_size(all->flow[e], mw_edges_bound(all, e));
-        tv->x[all->from[e]] -= flow;
-        tv->x[all->to[e]] += flow;
-    }
+    for (size_t e = 0; e < all->count && (tv->rows || !mw_interrupted); e += BLOCK)
+        mw_edges_apply(all, e, mw_size_min(e + BLOCK, all->count), tv->x);
     tv->is_parted = mw_interrupted && !tv->rows;
 }
 

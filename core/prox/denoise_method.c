@@ -5,7 +5,6 @@
 
 #include "core/base/memory.h"
 #include "core/denoise/tv.h"
-#include "core/linalg/vector.h"
 #include "core/prox/functions.h"
 #include "core/prox/graph_terms.h"
 #include "core/prox/methods.h"

@@ -258,10 +258,8 @@ static bool solve(MwLadder *ladder, MwClimb *climb, double *x, double tolerance,
         if ((is_over && (climb->rung == MW_BY_DIAGONAL || alpha == 0)) ||
             !(mw_proximal.weighted_dot(ladder->inverse, cg.r, cg.r, n) > goal))
             break;
-        if (is_over)
-            *climb = (MwClimb){
-                .stays = true,
-                .spent = climb->spent}; /* The diagonal is slow, but has lost no digits. */
+        if (is_over) /* The diagonal is slow, but has lost no digits. */
+            *climb = (MwClimb){.stays = true, .spent = climb->spent};
     }
     mw_vector_scale(x, size, x, n);
     return true;

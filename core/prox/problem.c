@@ -1,8 +1,7 @@
 #include "core/prox/problem.h"
 
-#include "core/prox/functions.h"
-
 #include "core/linalg/vector.h"
+#include "core/prox/functions.h"
 
 void mw_problem_clear(MwConvexProblem *p)
 {

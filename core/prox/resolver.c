@@ -163,7 +163,8 @@ bool mw_resolver_sweep(MwResolver *resolver, const MwConvex *objective, MwError 
         r->terms[k] = first++;
     if (!(r->graph = mw_swept_graph(objective, r->shape, err)))
         return false;
-    r->grid_rows = mw_lattice_columns(r->graph) ? mw_lattice_rows(r->graph) : 0;
+    size_t cols = mw_lattice_columns(r->graph);
+    r->grid_rows = cols ? r->graph->nodes / cols : 0;
     return true;
 }
 

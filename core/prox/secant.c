@@ -283,7 +283,8 @@ static bool step(void *state, MwBatch *batch, MwError *err)
         return false;
     s->work += s->coarse ? 0.6 : 1;
     /* These steps often end well within the interior-point method's time, so they count in part. */
-    s->patience.spent += s->work * mw_summands_nanoseconds(&s->p->terms) * 0.1;
+    if (s->p->backward.graph)
+        s->patience.spent += s->work * mw_summands_nanoseconds(&s->p->terms) * 0.1;
     bool is_due = mw_relay_is_due(&s->relay, &s->p->heir, s->work, s->slope) ||
                   (is_stuck && s->p->heir.method);
     batch->test |= batch->finished || (s->p->ray && mw_problem_turns_gaze(s->steps));

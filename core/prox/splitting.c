@@ -414,9 +414,13 @@ static double least_weight(const MwSummands *terms)
 static double nanoseconds_of_step(const Splitting *s)
 {
     double each = !mw_problem_is_sparse(s->p) ? 0.6 : s->move == move_multipliers ? 6 : 2;
-    double work = mw_problem_work(s->p), rows = s->is_tall ? s->p->first_loss->shape.n : 0;
-    work -= s->is_tall ? (0.9 * rows - (double)s->n) * (double)s->n : 0;
-    return 300 + 10 * ((double)s->p->terms.duals - 0.9 * rows) + each * work;
+    double work = mw_problem_work(s->p), duals = (double)s->p->terms.duals, n = (double)s->n;
+    if (s->is_tall) { /* The Gram matrix stands in for nine in ten readings of the rows. */
+        double spared = 0.9 * s->p->first_loss->shape.n;
+        work -= (spared - n) * n;
+        duals -= spared;
+    }
+    return 300 + 10 * duals + each * work;
 }
 
 static void *start(const MwConvexProblem *p, bool (*move)(Splitting *, MwError *), MwPlan *plan,

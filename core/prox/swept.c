@@ -91,10 +91,13 @@ static void read_flows(const MwSummand *term, MwEdges edges, size_t n, double ga
 {
     double *flow = edges.flow;
     duals += term->offset;
-    for (size_t e = 0; term->map && e < edges.count; e++)
-        flow[e] = gamma * duals[e] * (edges.weights ? edges.weights[e] : 1);
+    if (term->map) {
+        for (size_t e = 0; e < edges.count; e++)
+            flow[e] = gamma * duals[e] * (edges.weights ? edges.weights[e] : 1);
+        return;
+    }
     size_t rows = term->shape.rows;
-    for (size_t top = 0; !term->map && top < n; top += rows) {
+    for (size_t top = 0; top < n; top += rows) {
         double down = 0;
         for (size_t i = 0; i < rows; i++) {
             carried[i] = (top ? carried[i] : 0) + gamma * duals[n + top + i];
@@ -116,7 +119,7 @@ bool mw_swept_prox(const MwResolver *resolver, const double *x, double gamma, do
     double *denoised = r->room + n, *flow = denoised + n;
     MwEdges edges = mw_edges_of(r->graph, gamma * term->scale, flow);
     read_flows(term, edges, n, gamma, duals, denoised);
-    mw_edges_apply(&edges, memcpy(denoised, x, n * sizeof *x));
+    mw_edges_apply(&edges, 0, edges.count, memcpy(denoised, x, n * sizeof *x));
 
     /* A step of the general iteration is worth so many sweeps, and moves the flows less far. */
     const double leeway = 3;

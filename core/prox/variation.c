@@ -29,8 +29,7 @@ static unsigned ways_of(const MwConvex *f)
 
 bool mw_tv_is_chains(const MwConvex *f)
 {
-    return f->kind == &mw_tv_kind || f->kind == &columns_kind || f->kind == &rows_kind ||
-           f->kind == &mw_ordered_kind;
+    return f->kind == &mw_tv_kind || mw_tv_is_part(f) || f->kind == &mw_ordered_kind;
 }
 
 bool mw_tv_is_part(const MwConvex *f)

@@ -17,12 +17,12 @@ MwConvex *mw_set_ordered(bool rises, MwError *err);
 bool mw_tv_is_chains(const MwConvex *f);
 size_t mw_tv_gap_before(const MwConvex *f, MwPoint shape, size_t i);
 
+/* Whether it is one of the two that a matrix's tv opens into. */
+bool mw_tv_is_part(const MwConvex *f);
+
 /* Σ w|xᵤ − xᵥ| and ½ Σ w(xᵤ − xᵥ)², over the edges of a graph. */
 extern const MwConvexKind mw_graph_tv_kind, mw_dirichlet_kind;
 MwConvex *mw_function_on_graph(const MwConvexKind *kind, MwGraph *graph, MwError *err);
-
-/* Whether it is one of the two that a matrix's tv opens into. */
-bool mw_tv_is_part(const MwConvex *f);
 
 /* The cache of one of those two. */
 typedef struct {
