@@ -153,13 +153,16 @@ def solve():
         x, last = v - np.clip(v, -t * mu, t * mu), x
         y = y + top[0] / top[1] / 2 * (D @ (2 * x - last))
         y = {back}
-        if np.linalg.norm(x - last) < 5e-8 * np.linalg.norm(x):
+        if np.linalg.norm(x - last) < {still} * np.linalg.norm(x):
             return x
 x = timed(solve)
 value = np.sum((A @ x - b) ** 2) / 2 + mu * abs(x).sum() + lam * {rest}
 """
-FUSED = {"NumPy": SPLITTING.format(back="np.clip(y, -lam, lam)", rest="abs(D @ x).sum()")}
-BALANCED = {"NumPy": SPLITTING.format(back="y", rest="0")}
+VARIATION = {"back": "np.clip(y, -lam, lam)", "rest": "abs(D @ x).sum()"}
+FUSED = {"NumPy": SPLITTING.format(**VARIATION, still=1e-7)}
+BALANCED = {"NumPy": SPLITTING.format(back="y", rest="0", still=1e-7)}
+# A blurred picture needs the finer stop to come within the tolerance of the answers.
+RESTORED = {"NumPy": SPLITTING.format(**VARIATION, still=5e-8)}
 PICTURE = """k = round(sqrt(n)); g = grid_graph(k); t = (1:k) / k
 x = vec(((t .- 0.4) .^ 2 .+ (t' .- 0.5) .^ 2 .< 0.1) .+ sin.(9t) .* t' / 2)
 B = spdiagm(fill(0.5, k)) + spdiagm(fill(0.25, k - 1), 1) + spdiagm(fill(0.25, k - 1), -1)
@@ -248,7 +251,8 @@ MODELS = {
         (2000, 8000), FITTED.format("randn(n ÷ 5, n)", "randn(10, n)"),
         "least_squares(A, b) + λ * l1() + affine(D, zeros(10))", BALANCED),
     "a blurred picture": Model(
-        (10_000, 90_000), PICTURE.format("kron(B, B)"), "least_squares(A, b) + 0.03tv(g)", FUSED),
+        (10_000, 90_000), PICTURE.format("kron(B, B)"),
+        "least_squares(A, b) + 0.03tv(g)", RESTORED),
     "a picture with gaps": Model(
         (10_000, 90_000), PICTURE.format("spdiagm(ones(n))[findall(rand(n) .< 0.3), :]"),
         "least_squares(A, b) + 0.03tv(g)", FUSED),
